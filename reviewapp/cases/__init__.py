@@ -1,0 +1,1 @@
+"""Cases, candidates, subjects and the import batches that bring them."""

@@ -1,0 +1,1 @@
+"""Agreement and error rates, each with its n and interval."""

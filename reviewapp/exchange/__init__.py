@@ -1,0 +1,1 @@
+"""Outside files, turned into records and stored."""

@@ -1,0 +1,1 @@
+"""Graders, grades, pending grading and judge endpoints."""

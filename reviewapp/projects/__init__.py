@@ -1,0 +1,1 @@
+"""Projects, rubric versions, members and history."""

@@ -1,0 +1,1 @@
+"""Queues, seats, labels, disputes, rulings, references and decisions."""

@@ -1,0 +1,1 @@
+"""What every room's tables share: the bulk writer, append-only rows and field types."""
