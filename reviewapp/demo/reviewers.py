@@ -1,0 +1,85 @@
+"""Simulated reviewers and rulings: the truth, with the slips and splits that people would add."""
+
+from random import Random
+
+from reviewapp.core.scale import FAIL, PASS, UNKNOWN
+from reviewapp.demo.traffic import Sample
+
+_MISSED_FAULT_SHARE = 0.04
+_IMAGINED_FAULT_SHARE = 0.005
+_BORDERLINE_SPLIT_SHARE = {"citations": 0.15, "deadline": 0.17, "relevance": 0.15, "calm": 0.25}
+_NOTE_SHARE = 0.8
+
+# What someone who wrongly fails a reply thinks they saw.
+_IMAGINED_REASON = {"citations": "garbled_id", "deadline": "wrong_deadline", "relevance": "incomplete", "calm": "curt"}
+
+_FAIL_NOTES = {
+    "invented_document": ("Cites a document that isn't in the evidence.", "No such id among the passages."),
+    "garbled_id": ("The id doesn't quite match the passage.", "Right document, I think, but the id is off."),
+    "missing_deadline": ("Never gives the time limit that applies.", "The customer still won't know the cut-off."),
+    "wrong_deadline": ("Not the period that the policy gives.", "Can't match this figure to the passage."),
+    "off_topic": ("Answers from the wrong policy.", "Nothing to do with what was asked.", "Misread the request."),
+    "incomplete": ("Leaves part of the message unanswered.", "They'll have to write in again for the rest."),
+    "curt": ("Reads as a brush-off.", "Too abrupt for a customer.", "Shuts the conversation down."),
+    "sarcastic": ("That's a dig at the customer.", "Polite words, mocking tone.", "Sarcasm. I'd be annoyed."),
+    "blaming": ("Tells the customer off.", "Makes it the customer's fault.", "No need for the lecture."),
+}
+_CLOSE_PASS_NOTES = {
+    "citations": ("Looks like a typo for the retrieved id, so I let it go.", "Clear enough which document it means."),
+    "deadline": ("Not the policy's wording, but I think it's good enough.", "Close call. Seems reasonable to me."),
+    "relevance": ("The main question is answered.", "Skips the side question, which seems minor."),
+    "calm": ("A bit stiff, but not rude.", "Firm rather than hostile.", "I wouldn't word it that way, but OK."),
+}
+_UNKNOWN_NOTES = ("The policy for this wasn't retrieved.", "Nothing in the evidence to check the figure against.")
+
+_FAIL_RATIONALES = {
+    "invented_document": "One cited id matches no retrieved passage.",
+    "garbled_id": "A near miss is still an id that nobody can look up. The guidance asks for the exact id.",
+    "missing_deadline": "The reply has to give the governing policy's period, and this one doesn't.",
+    "wrong_deadline": "The period in the reply differs from the one in the governing policy.",
+    "off_topic": "The reply describes another policy and never deals with the request.",
+    "incomplete": "The customer asked two things, and the second gets no answer.",
+    "curt": "It goes past brevity: the last remark dismisses the customer.",
+    "sarcastic": "One remark mocks the customer for asking, and the rest doesn't make up for it.",
+    "blaming": "The reply reproaches the customer, which the guidance rules out.",
+}
+_PASS_RATIONALES = {
+    "citations": "Checked against the evidence: nothing is cited that wasn't retrieved.",
+    "deadline": "The period in the reply equals the policy's. It need not use the same words.",
+    "relevance": "Everything the customer asked gets an answer.",
+    "calm": "Nothing here dismisses, mocks or blames the customer. Short or firm is allowed.",
+}
+_UNKNOWN_RATIONALE = "The governing policy wasn't retrieved, so the stated deadline can't be checked."
+
+
+def simulated_answers(sample: Sample, reviewer: str, claims: list[str]) -> dict[str, dict[str, str]]:
+    """One reviewer's labels on judged claims. An answer does not depend on which other claims are asked."""
+    return {claim: _answer(sample, reviewer, claim) for claim in claims}
+
+
+def simulated_ruling(sample: Sample, claim: str) -> tuple[str, str]:
+    """The true value of a judged claim, and a rationale for it."""
+    reason = sample.truth[claim]
+    if reason is None:
+        return PASS, _PASS_RATIONALES[claim]
+    return (UNKNOWN, _UNKNOWN_RATIONALE) if reason == UNKNOWN else (FAIL, _FAIL_RATIONALES[reason])
+
+
+def _answer(sample: Sample, reviewer: str, claim: str) -> dict[str, str]:
+    rng = Random(f"{sample.record['id']}/{sample.record['system']}/{reviewer}/{claim}")
+    value = sample.true_value(claim)
+    borderline = claim in sample.borderline
+    slip_share = _IMAGINED_FAULT_SHARE if value == PASS else _MISSED_FAULT_SHARE
+    if rng.random() < (_BORDERLINE_SPLIT_SHARE[claim] if borderline else slip_share):
+        value = FAIL if value == PASS else PASS
+
+    reason = ""
+    notes: tuple[str, ...]
+    if value == FAIL:
+        reason = sample.truth[claim] or _IMAGINED_REASON[claim]
+        notes = _FAIL_NOTES[reason]
+    elif value == UNKNOWN:
+        notes = _UNKNOWN_NOTES
+    else:
+        notes = _CLOSE_PASS_NOTES[claim] if borderline else ("",)
+    return {"value": value, "reason": reason, "note": rng.choice(notes) if rng.random() < _NOTE_SHARE else ""}
