@@ -4,6 +4,8 @@
 class Refusal(Exception):
     """Something the caller can put right. The message is written for them."""
 
+    status = 400
+
 
 class BadInput(Refusal):
     """`fields` maps the name of each faulty field to its problem, where there are fields."""
@@ -16,10 +18,12 @@ class BadInput(Refusal):
 class NotFound(Refusal):
     """Missing, or not the caller's to know of: the two look the same."""
 
+    status = 404
+
 
 class Forbidden(Refusal):
-    pass
+    status = 403
 
 
 class Conflict(Refusal):
-    pass
+    status = 409

@@ -1,0 +1,3 @@
+from reviewapp.cli.main import main
+
+main()

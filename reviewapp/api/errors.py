@@ -1,0 +1,15 @@
+"""Every error is {"detail": "..."}, with "fields" when particular fields are at fault."""
+
+from typing import Any
+
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from reviewapp.core.errors import BadInput, Refusal
+
+
+def error_reply(error: Exception, context: Any) -> Response | None:
+    if not isinstance(error, Refusal):
+        return exception_handler(error, context)
+    fields = {"fields": error.fields} if isinstance(error, BadInput) and error.fields else {}
+    return Response({"detail": str(error), **fields}, status=error.status)

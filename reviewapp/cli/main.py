@@ -1,0 +1,52 @@
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from reviewapp.cli import grading, importing, people, projects, queues, reporting, serving
+from reviewapp.cli.output import tell
+from reviewapp.core.errors import Refusal
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def options(show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Review and adjudicate LLM outputs, and learn how far your automatic graders can be trusted."""
+    if show_version:
+        print(version("reviewapp"))
+        raise typer.Exit
+
+
+app.command()(serving.demo)
+app.command()(serving.serve)
+app.command()(projects.apply)
+app.command("import")(importing.import_files)
+app.command()(grading.grade)
+app.command()(reporting.report)
+app.command()(people.token)
+
+for name, summary, add in (
+    ("endpoint", "The servers that judges are called at.", grading.add_endpoint),
+    ("queue", "Samples for people to label.", queues.add_queue),
+    ("user", "People and their roles.", people.add_user),
+):
+    group = typer.Typer(help=summary, no_args_is_help=True)
+    group.command("add")(add)
+    app.add_typer(group, name=name)
+
+
+def main() -> None:
+    try:
+        app(prog_name="reviewapp")
+    except Refusal as error:
+        tell(f"Error: {error}")
+        sys.exit(2)
+    except Exception as error:
+        from django.db import OperationalError
+
+        if not isinstance(error, OperationalError):
+            raise
+        tell(f"Error: the database cannot be used: {str(error).strip()}")
+        sys.exit(1)

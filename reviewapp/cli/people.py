@@ -1,0 +1,40 @@
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from reviewapp.cli.startup import open_installation
+
+UserName = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
+
+
+def add_user(
+    name: UserName,
+    project: Annotated[str, typer.Option()],
+    role: Annotated[Literal["lead", "reviewer", "auditor", "viewer"], typer.Option(case_sensitive=False)],
+    password_stdin: Annotated[
+        bool, typer.Option("--password-stdin", help="Read a password. Without one, a link to set it is printed.")
+    ] = False,
+) -> None:
+    """Add someone to a project, or change their role or password."""
+    open_installation()
+    from reviewapp.accounts.users import ensure_user, set_password_path
+    from reviewapp.projects.access import find_project
+    from reviewapp.projects.members import set_role
+
+    found = find_project(project)
+    user = ensure_user(name, sys.stdin.readline().rstrip("\r\n") if password_stdin else None)
+    set_role(found, user, role)
+    print(f"{user.username} has the role {role} in {found.slug}.")
+    if not user.has_usable_password():
+        print("They choose a password at this link (change the address if your server has another):")
+        print(f"http://127.0.0.1:8000{set_password_path(user)}")
+
+
+def token(name: UserName) -> None:
+    """Print a new API token for a user."""
+    open_installation()
+    from reviewapp.accounts.tokens import issue_token
+    from reviewapp.accounts.users import find_user
+
+    print(issue_token(find_user(name)))

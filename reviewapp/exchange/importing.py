@@ -1,0 +1,163 @@
+"""Importing: all of it or none of it, without keeping reviewers waiting."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+
+from reviewapp.cases import batches, intake
+from reviewapp.cases.models import Batch
+from reviewapp.core.project_file import ClaimSpec
+from reviewapp.core.text import counted, listed, slug
+from reviewapp.exchange.mapping import Mapping
+from reviewapp.exchange.staging import Entry, Source, Staged, identity_of, stage
+from reviewapp.exchange.verdicts import VerdictReader
+from reviewapp.grading import grades
+from reviewapp.grading.graders import imported_grader
+from reviewapp.grading.models import Grader
+from reviewapp.projects import history, marks, rubric
+from reviewapp.projects.members import member_named
+from reviewapp.projects.models import ClaimVersion, Member, Project
+from reviewapp.reviews import disputes, labels
+
+_WRITERS = {"grade": grades.import_grades, "label": labels.import_labels, "final": disputes.import_rulings}
+
+
+@dataclass
+class Receipt:
+    """Counts are of candidates. `rejected` is always 0, since one bad row stops the whole import."""
+
+    counts: dict[str, int]
+    notes: list[str]
+
+
+def import_sources(
+    project_name: str, sources: list[Source], mapping: Mapping, *, actor: Member | None = None, dry_run: bool = False
+) -> Receipt:
+    """What is imported is visible on return, but still has to be settled: see `workflows.catch_up`."""
+    existing = Project.objects.filter(slug=slug(project_name, "the project name")).first()
+    claims = rubric.current_claims(existing) if existing else []
+    staged = stage(sources, mapping, VerdictReader(claims, learning=all(claim.inferred for claim in claims)))
+    if inferred := staged.reader.inferred_claims():
+        staged.close()
+        staged = stage(sources, mapping, VerdictReader(claims + list(map(_unsaved, inferred)), learning=False))
+    notes = [] if existing else [f"New project {project_name}."]
+    notes += [f"New {claim.kind} claim {claim.key}, with the labels {listed(claim.labels)}." for claim in inferred]
+
+    writer = _Writer(staged.reader, claims, inferred)
+    with closing(staged):
+        if dry_run:
+            _rehearse(project_name, staged, writer)
+        else:
+            with _batch(rubric.ensure_project(project_name), [source.name for source in sources]) as batch:
+                writer.begin(batch)
+                for chunk in staged.chunks():
+                    writer.write(batch, chunk)
+                _publish(batch, actor, writer.counts())
+    return Receipt(writer.counts(), notes + staged.notes + writer.notes())
+
+
+def _rehearse(project_name: str, staged: Staged, writer: "_Writer") -> None:
+    """Write each chunk and roll it back, so that a dry run counts as a real one does and blocks nobody for longer."""
+    for chunk in staged.chunks():
+        with transaction.atomic():
+            batch = Batch.objects.create(project=rubric.ensure_project(project_name), writing=False)
+            writer.begin(batch)
+            writer.write(batch, chunk)
+            transaction.set_rollback(True)
+
+
+@transaction.atomic
+def _publish(batch: Batch, actor: Member | None, counts: dict[str, int]) -> None:
+    batches.publish(batch)
+    # A new grader can change who decides a claim, for candidates that this import never named.
+    if Grader.objects.filter(claim__project=batch.project, batch=batch.pk).exists():
+        marks.mark_settled_through(batch.project, 0)
+    history.record(batch.project_id, actor, "import.published", batch=batch.pk, **counts)
+
+
+def _unsaved(spec: ClaimSpec) -> ClaimVersion:
+    return ClaimVersion(
+        key=spec.key, **{name: getattr(spec, name) for name in ClaimVersion.ASKED + ClaimVersion.POLICY}
+    )
+
+
+@contextmanager
+def _batch(project: Project, names: list[str]) -> Iterator[Batch]:
+    while (batch := batches.try_open(project, names)) is None:
+        if dead := batches.claim_dead_batch(project):
+            _discard(dead)
+        else:
+            time.sleep(0.2)
+    try:
+        yield batch
+    except BaseException:
+        if Batch.objects.filter(pk=batch.pk, writing=True, abandoned=False).exists():
+            _discard(batch)
+        raise
+
+
+def _discard(batch: Batch) -> None:
+    for room in (grades, labels, disputes):
+        room.discard_batch(batch.project, batch.pk)
+    batches.discard(batch)
+
+
+class _Writer:
+    def __init__(self, reader: VerdictReader, claims: list[ClaimVersion], inferred: list[ClaimSpec]) -> None:
+        self._reader, self._claims, self._inferred = reader, claims, inferred
+        self._chains: dict[tuple[str, ...], tuple[int, ...]] = {}
+        self._status: dict[int, str] = {}
+        self._superseded = 0
+
+    @transaction.atomic
+    def begin(self, batch: Batch) -> None:
+        """Make the claims, graders and reviewers that the records name."""
+        batches.keep_alive(batch)
+        claims = {claim.key: claim for claim in self._claims}
+        for position, spec in enumerate(self._inferred, len(claims)):
+            claims[spec.key] = rubric.save_claim(batch.project, spec, position, inferred=True)[0]
+            marks.mark_settled_through(batch.project, 0)
+        for (kind, key, _), name in self._reader.sources.items():
+            self._chains[kind, key, name] = _chain(batch, kind, claims[key], name)
+
+    @transaction.atomic
+    def write(self, batch: Batch, chunk: list[Entry]) -> None:
+        batches.keep_alive(batch)
+        stored = intake.store_candidates(batch, [candidate for candidate, _ in chunk])
+        known = {entry.subject: entry for entry in stored if entry.status in ("known", "superseded")}
+        rows: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
+        for entry, (_, verdicts) in zip(stored, chunk, strict=True):
+            for verdict in verdicts:
+                rows[verdict.kind].append((entry.subject, *self._chains[verdict[:3]], *verdict.values))
+        with_news = {subject for subject, entry in known.items() if entry.new_details}
+        for kind, kind_rows in rows.items():
+            with_news |= _WRITERS[kind](kind_rows, batch=batch.pk, known=list(known))
+        intake.touch(batch, [entry for subject, entry in known.items() if subject in with_news])
+
+        for entry, (candidate, _) in zip(stored, chunk, strict=True):
+            changed = entry.status == "revised" or entry.subject in with_news
+            identity = hash(identity_of(candidate))
+            if self._status.get(identity, "unchanged") == "unchanged":
+                self._status[identity] = "added" if entry.status == "added" else "updated" if changed else "unchanged"
+            self._superseded += entry.status == "superseded"
+
+    def counts(self) -> dict[str, int]:
+        tally = Counter(self._status.values())
+        return {name: tally[name] for name in ("added", "updated", "unchanged", "rejected")}
+
+    def notes(self) -> list[str]:
+        if not self._superseded:
+            return []
+        return [f"{counted(self._superseded, 'record')} matched an earlier revision; the later revision stays current."]
+
+
+def _chain(batch: Batch, kind: str, claim: ClaimVersion, name: str) -> tuple[int, ...]:
+    """The columns that, with a subject, say whose verdict on what a row is."""
+    if kind == "grade":
+        return (imported_grader(claim, name, batch.pk).id,)
+    return (claim.id, member_named(batch.project, name).id) if kind == "label" else (claim.id,)

@@ -1,0 +1,186 @@
+"""Checking a record's own fields, and working out which candidate it is."""
+
+import hashlib
+import json
+import math
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from dateutil import parser as dates
+
+from reviewapp.cases.intake import Incoming
+from reviewapp.core.blinding import is_conversation, message_text
+from reviewapp.core.errors import BadInput
+from reviewapp.core.text import MAX_NAME, listed, shown
+from reviewapp.exchange.files import MAX_ROW_CHARACTERS
+
+MAX_NESTING = 64
+RISKS = ("low", "medium", "high", "critical")
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+_CANONICAL = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=True)
+
+
+def read_candidate(record: dict[str, Any]) -> Incoming:
+    if record.get("rival") is not None:
+        raise BadInput("rival: pairs are not supported")
+    _check_nesting(record)
+    content = _content(record)
+    details = {name: read(record[name]) for name, read in _DETAILS.items() if record.get(name) not in (None, "")}
+    source_id = _id(record.get("id"))
+    try:
+        text = _ENCODER.encode(content)
+        # The order of keys is kept for display, but must not make a new revision.
+        plain = all(isinstance(value, str) for name, value in content.items() if name != "evidence")
+        digest = _hash(text if plain else _CANONICAL.encode(content))
+        size = len(text) + (len(_ENCODER.encode(details)) if details else 0)
+    except UnicodeEncodeError:
+        raise BadInput("the text holds half of a surrogate pair, such as an emoji that was cut in two") from None
+    except ValueError:
+        raise BadInput("a number is too large to store") from None
+    if size > MAX_ROW_CHARACTERS:
+        raise BadInput(f"the record is longer than the limit of {MAX_ROW_CHARACTERS:,} characters")
+    if source_id is not None:
+        case_key = _hash(f"id:{source_id}")
+    else:
+        case_key = _hash("input:" + _CANONICAL.encode(content["input"])) if "input" in content else digest
+    system, run = read_name(record.get("system"), "system"), read_name(record.get("run"), "run")
+    return Incoming(case_key, source_id, system, run, digest, text, details)
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _check_nesting(record: dict[str, Any]) -> None:
+    level: list[Any] = [record]
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for node in level
+            for child in (node.values() if isinstance(node, dict) else node)
+            if isinstance(child, (dict, list))
+        ]
+        if not level:
+            return
+    raise BadInput(f"the record is nested more than {MAX_NESTING} levels deep")
+
+
+def read_name(value: Any, what: str, limit: int = MAX_NAME) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, (dict, list)):
+        raise BadInput(f"{what} must be text or a number, not {shown(value)}")
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    if len(text) > limit or (not text.isprintable() and re.search("[\x00-\x1f\ud800-\udfff]", text)):
+        raise BadInput(f"{what} {shown(text)} must be one line of at most {limit} characters")
+    return text
+
+
+def _id(value: Any) -> str | int | None:
+    text = read_name(value, "id", limit=1000)
+    return value if type(value) is int else text or None
+
+
+def _content(record: dict[str, Any]) -> dict[str, Any]:
+    trace = record.get("trace")
+    if trace not in (None, []) and not is_conversation(trace):
+        raise BadInput(f"trace must be a list of messages, each with a role, not {shown(trace)}")
+    output = record.get("output")
+    if trace and output in (None, ""):
+        replies = [message_text(turn) for turn in trace if turn.get("role") == "assistant"]
+        output = next((reply for reply in reversed(replies) if reply), "")
+    elif "output" not in record:
+        raise BadInput("the record has no output (name the field that holds it with --map output=PATH)")
+    optional = {
+        "input": record.get("input"),
+        "evidence": _evidence(record.get("evidence")),
+        "trace": trace,
+        "state": record.get("state"),
+        "reference": record.get("reference"),
+    }
+    return {"output": output} | {name: value for name, value in optional.items() if value not in (None, "", [], {})}
+
+
+def _evidence(value: Any) -> list[dict[str, Any]]:
+    passages = []
+    for number, entry in enumerate([] if value in (None, "") else value if isinstance(value, list) else [value], 1):
+        passage = entry if isinstance(entry, dict) else {"text": entry}
+        if passage.get("text") is None:
+            raise BadInput(f'evidence {number} must be text, or an object with "text", not {shown(entry)}')
+        name = read_name(passage.get("id"), "an evidence id", limit=1000) or str(number)
+        passages.append(dict(sorted((passage | {"id": name}).items())))
+    return passages
+
+
+def _object(name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BadInput(
+            f"{name} must be an object of names and values (map a column to {name}.NAME), not {shown(value)}"
+        )
+    return {key: entry for key, entry in value.items() if entry is not None}
+
+
+def _risk(value: Any) -> str:
+    risk = str(value).strip().casefold()
+    if risk not in RISKS:
+        raise BadInput(f"risk {shown(value)} is not one of {listed(RISKS)}")
+    return risk
+
+
+def read_number(value: Any, what: str) -> float:
+    text = str(value).strip()
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise BadInput(f"{what} {shown(value)} could be a decimal or thousands; write it with a point or no separator")
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise BadInput(f"{what} must be a number, 0 or more, not {shown(value)}")
+    return number
+
+
+def read_time(value: Any, what: str = "time") -> datetime:
+    """A time without a zone is UTC. A number is seconds, or milliseconds, since 1970."""
+    text = str(value).strip()
+    try:
+        if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):
+            return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)
+        moment = datetime.fromisoformat(text) if re.match(r"\d{4}-\d\d-\d\d(T|$)", text) else _spelled_time(text, what)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise BadInput(f"{what} {shown(value)} is not a date; write it like 2026-07-14T09:00:00Z") from None
+
+
+def _spelled_time(text: str, what: str) -> datetime:
+    """Read two ways, with two different defaults: the readings differ if anything was left to guess."""
+    if len(text) > 100:
+        raise ValueError
+    year_first = bool(re.match(r"\d{4}", text))
+
+    def zone(name: str | None, offset: int | None) -> Any:
+        if name and offset is None:
+            raise BadInput(
+                f"{what} {shown(text)} names a time zone that may mean several; give its offset, as in -05:00"
+            )
+        return offset
+
+    one = dates.parse(
+        text, datetime(2000, 1, 1, tzinfo=UTC), tzinfos=zone, dayfirst=text.split(".")[0].isdigit() and not year_first
+    )
+    other = dates.parse(text, datetime(2004, 3, 3, tzinfo=UTC), tzinfos=zone, dayfirst=not year_first)
+    if one != other:
+        raise BadInput(f"{what} {shown(text)} could mean more than one day; write it year first, as in 2026-07-14")
+    return one
+
+
+_DETAILS: dict[str, Any] = {
+    "tags": lambda value: _object("tags", value),
+    "risk": _risk,
+    "time": lambda value: read_time(value).isoformat(),
+    "meta": lambda value: _object("meta", value),
+    "latency": lambda value: read_number(value, "latency"),
+    "cost": lambda value: read_number(value, "cost"),
+}

@@ -1,0 +1,93 @@
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from reviewapp.core.scale import Scale
+from reviewapp.storage.append_only import AppendOnly
+from reviewapp.storage.fields import JSONText
+
+
+class Project(models.Model):
+    slug = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=150)
+    description = models.TextField(default="")
+    gate = JSONText(default=dict)
+    published_batch = models.BigIntegerField(default=0, help_text="Rows from later imports are invisible.")
+    settled_through = models.BigIntegerField(
+        default=0, help_text="Candidates with higher ids still need their references and decisions worked out."
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class ClaimVersion(models.Model):
+    """What people and judges are asked never changes within a version. How the answers are used may."""
+
+    ASKED = ("kind", "question", "guidance", "labels")
+    POLICY = ("passing", "reasons", "hard", "consensus", "decided_by", "threshold")
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="claims")
+    key = models.CharField(max_length=64)
+    number = models.PositiveIntegerField()
+    current = models.BooleanField(default=True)
+    position = models.PositiveIntegerField(default=0)
+    inferred = models.BooleanField(default=False, help_text="Made by an import, from the labels that it met.")
+
+    kind = models.CharField(max_length=16)
+    question = models.TextField()
+    guidance = models.TextField()
+    labels = JSONText()
+
+    passing = JSONText()
+    reasons = JSONText()
+    hard = models.BooleanField()
+    consensus = models.CharField(max_length=16)
+    decided_by = models.CharField(max_length=150, null=True)
+    threshold = models.FloatField()
+
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "key", "number"], name="claim_version_number"),
+            models.UniqueConstraint(
+                fields=["project", "key"], condition=models.Q(current=True), name="one_current_claim_version"
+            ),
+        ]
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale(tuple(self.labels), "ordinal" if self.kind == "ordinal" else "nominal", frozenset(self.passing))
+
+
+class Role(models.TextChoices):
+    LEAD = "lead"
+    REVIEWER = "reviewer"
+    AUDITOR = "auditor"
+    VIEWER = "viewer"
+
+
+class Member(models.Model):
+    """A person in a project. One known only from imported labels has no user and no role."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="members")
+    name = models.CharField(max_length=150)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role, default="")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="member_name"),
+            models.UniqueConstraint(fields=["project", "user"], name="one_membership"),
+        ]
+
+
+class HistoryEntry(AppendOnly):
+    """Holds ids and counts, never free text."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="history")
+    actor = models.ForeignKey(Member, models.PROTECT, null=True, db_index=False, help_text="Null for the operator.")
+    action = models.CharField(max_length=40)
+    details = JSONText(default=dict)

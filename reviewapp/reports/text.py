@@ -1,0 +1,54 @@
+"""The report for a terminal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from reviewapp.core.text import counted, listed
+from reviewapp.reports import glossary
+from reviewapp.reports.findings import figure_text, grader_finding, reviewers_finding
+
+
+def report_lines(report: dict[str, Any]) -> Iterator[str]:
+    yield f"{report['project']}: {counted(report['candidates'], 'candidate')}"
+    yield f"Final decisions: {_counts(report['decisions'])}"
+    if report["pending_grading"]:
+        yield f"Waiting to be graded: {report['pending_grading']:,}"
+    for key, claim in report["claims"].items():
+        yield f"\n{key} (version {claim['version']})"
+        yield from _claim_lines(claim)
+    yield "\nBrackets hold 95% intervals."
+
+
+def _claim_lines(claim: dict[str, Any]) -> Iterator[str]:
+    reviewers, sample = claim["reviewers"], claim["sample"]
+    if not any(sample["references"].values()):
+        yield "  No human labels yet."
+        yield from (f"  {name}: {_counts(grader['outcomes'])}" for name, grader in claim["graders"].items())
+        return
+    finding = reviewers_finding(reviewers)
+    yield f"  {finding.headline}. {finding.detail}"
+    yield from _figure_lines(reviewers, glossary.REVIEWER_TERMS)
+    for pair in reviewers["pairs"]:
+        yield _row(f"Kappa, {pair['a']} and {pair['b']}", figure_text(pair["kappa"]))
+    yield f"  On {sample['description']}{' (provisional)' if sample['provisional'] else ''}:"
+    yield from _figure_lines(claim, (glossary.PASS_RATE,))
+    for name, grader in claim["graders"].items():
+        finding = grader_finding(grader, claim["passing"])
+        yield f"  {name}: {finding.headline}. {finding.detail}"
+        yield from _figure_lines(grader, glossary.GRADER_TERMS)
+        yield _row("Outcomes", _counts(grader["outcomes"]))
+        labels = grader["confusion"]["labels"]
+        for label, counts in zip(labels, grader["confusion"]["rows"], strict=True):
+            yield _row(f"People said {label}", _counts(dict(zip(labels, counts, strict=True))))
+
+
+def _figure_lines(block: dict[str, Any], terms: tuple[glossary.Term, ...]) -> Iterator[str]:
+    return (_row(term.name, figure_text(figure, share=term.share)) for term, figure in glossary.figures(block, terms))
+
+
+def _row(name: str, value: str) -> str:
+    return f"    {name:<32} {value}"
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return listed(f"{name} {count:,}" for name, count in counts.items()) or "none"

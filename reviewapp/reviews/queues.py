@@ -1,0 +1,194 @@
+"""Drawing queues, and how far along they are."""
+
+import secrets
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import IntegrityError, transaction
+from django.db.models import Count, Min
+from django.utils import timezone
+
+from reviewapp.cases.candidates import lock_candidates
+from reviewapp.cases.models import Candidate
+from reviewapp.core import sampling
+from reviewapp.core.decision import ACCEPT, HUMAN_REVIEW
+from reviewapp.core.errors import BadInput, Conflict, NotFound
+from reviewapp.core.text import counted, listed, shown, slug
+from reviewapp.grading.graders import graded_claims
+from reviewapp.grading.models import Grader
+from reviewapp.projects import history
+from reviewapp.projects.access import Action, roles_that_may
+from reviewapp.projects.models import ClaimVersion, Member, Project
+from reviewapp.projects.rubric import current_claims
+from reviewapp.reviews.models import Item, Label, Queue, Seat, Stratum
+from reviewapp.reviews.seats import open_to
+from reviewapp.reviews.settling import settle
+from reviewapp.storage import bulk
+
+DEFAULT_OVERLAP = 2
+MAX_OVERLAP = 50
+
+# The automatic decision that a candidate needs to be in each purpose's frame.
+_FRAME: dict[str, str | None] = {
+    Queue.Purpose.CALIBRATION: None,
+    Queue.Purpose.AUDIT: ACCEPT,
+    Queue.Purpose.ESCALATION: HUMAN_REVIEW,
+}
+
+
+def access_queue(member: Member, name: str) -> Queue:
+    try:
+        return Queue.objects.get(project=member.project_id, name=name, open=True)
+    except Queue.DoesNotExist:
+        raise NotFound("this project has no such queue") from None
+
+
+def draw_queue(
+    project: Project,
+    name: str,
+    *,
+    purpose: str,
+    size: int | None = None,
+    overlap: int = DEFAULT_OVERLAP,
+    claim_keys: list[str] | None = None,
+    seed: int | None = None,
+    actor: Member | None = None,
+) -> Queue:
+    _check_request(name, purpose, size, overlap, seed)
+    claims = _claims_to_ask(project, claim_keys)
+    frame = _frame(project, purpose)
+    seed = secrets.randbits(62) if seed is None else seed
+    drawn = sampling.draw(frame, size, seed)
+
+    # A draw that was interrupted never opened, so nobody has worked in it.
+    project.queues.filter(name=name, open=False).delete()
+    try:
+        with transaction.atomic():
+            queue = project.queues.create(
+                name=name,
+                purpose=purpose,
+                overlap=overlap,
+                size=len(drawn),
+                seed=seed,
+                frame_batch=project.published_batch,
+            )
+            queue.claims.set(claims)
+            stratum = Stratum.objects.create(queue=queue, name=_FRAME[purpose] or "all", size=len(frame))
+    except IntegrityError:
+        raise Conflict(f"this project already has a queue named {name}") from None
+    for chunk in bulk.chunks(enumerate(drawn)):
+        _seat_items(queue, stratum, chunk)
+    with transaction.atomic():
+        queue.open = True
+        queue.save(update_fields=["open"])
+        history.record(project.id, actor, "queue.drawn", queue=queue.id)
+    return queue
+
+
+def _check_request(name: str, purpose: str, size: int | None, overlap: int, seed: int | None) -> None:
+    slug(name, "the queue name")
+    if purpose not in _FRAME:
+        raise BadInput(f"the purpose {shown(purpose)} is not one of {listed(_FRAME)}")
+    if size is not None and size < 1:
+        raise BadInput("the size must be 1 or more")
+    if not 1 <= overlap <= MAX_OVERLAP:
+        raise BadInput(f"the overlap must be 1 to {MAX_OVERLAP}")
+    if seed is not None and not 0 <= seed < 2**63:
+        raise BadInput(f"the seed must be 0 to {2**63 - 1}")
+
+
+def _claims_to_ask(project: Project, keys: list[str] | None) -> list[ClaimVersion]:
+    """By default, people are asked what code cannot check."""
+    claims = current_claims(project)
+    if not claims:
+        raise BadInput("this project has no claims to ask about; add them with `reviewapp apply`")
+    if keys:
+        if strays := sorted(set(keys) - {claim.key for claim in claims}):
+            raise BadInput(f"there is no claim {listed(strays)} (claims: {listed(claim.key for claim in claims)})")
+        return [claim for claim in claims if claim.key in keys]
+    unchecked = [
+        graded.claim
+        for graded in graded_claims(project, claims)
+        if not (graded.own_grader and graded.own_grader.kind == Grader.Kind.CHECK)
+    ]
+    return unchecked or claims
+
+
+def _frame(project: Project, purpose: str) -> list[int]:
+    candidates = Candidate.objects.current(project).order_by("id")
+    decision = _FRAME[purpose]
+    frame = list(
+        (candidates.filter(decision__automatic=decision) if decision else candidates).values_list("id", flat=True)
+    )
+    if frame:
+        return frame
+    if not candidates.exists():
+        raise BadInput("this project has no candidates to draw from; import some first")
+    raise BadInput(f"an {purpose} queue draws candidates whose automatic decision is {decision}, and there are none")
+
+
+@transaction.atomic
+def _seat_items(queue: Queue, stratum: Stratum, ranked: list[tuple[int, int]]) -> None:
+    candidates = [candidate for _, candidate in ranked]
+    lock_candidates(candidates)
+    items = bulk.insert(
+        Item, "rank candidate", ranked, queue=queue.id, stratum=stratum.id, probability=queue.size / stratum.size
+    )
+    seats = [
+        (item, number, candidate, rank // sampling.BLOCK_SIZE)
+        for item, (rank, candidate) in zip(items, ranked, strict=True)
+        for number in range(1, queue.overlap + 1)
+    ]
+    bulk.insert(Seat, "item number candidate block", seats, queue=queue.id)
+    labelled = set(Label.objects.filter(subject__candidate__in=candidates).values_list("subject__candidate", flat=True))
+    if labelled:
+        settle(queue.project_id, labelled)
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+
+
+def progress(queues: list[Queue]) -> dict[int, Progress]:
+    """Seats filled, by queue id."""
+    done = Seat.objects.filter(queue__in=queues, state=Seat.State.DONE).values_list("queue").annotate(Count("id"))
+    counts = Counter(dict(done.order_by()))
+    return {queue.id: Progress(counts[queue.id], queue.size * queue.overlap) for queue in queues}
+
+
+def describe_draw(queue: Queue) -> list[str]:
+    frame = sum(stratum.size for stratum in queue.strata.all())
+    sentences = [
+        f"Queue {queue.name} has {queue.size:,} of {counted(frame, 'candidate')}, "
+        f"with {counted(queue.overlap, 'seat')} each."
+    ]
+    if reused := progress([queue])[queue.id].done:
+        sentences.append(f"Earlier labels already fill {counted(reused, 'seat')}.")
+    people = queue.project.members.filter(role__in=roles_that_may(Action.LABEL)).count()
+    if people < queue.overlap and reused < queue.size * queue.overlap:
+        sentences.append(f"Finishing it takes {counted(queue.overlap, 'reviewer')}, and the project has {people}.")
+    return sentences
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What one person can still do in a queue, in items."""
+
+    available: int
+    held_by_others: int
+    next_free_at: datetime | None
+
+
+def outlook(queue: Queue, member: Member) -> Outlook:
+    theirs = open_to(member, queue.seats.all())
+    live = theirs.filter(state=Seat.State.HELD, held_until__gt=timezone.now())
+    unfinished = theirs.filter(state__in=[Seat.State.FREE, Seat.State.HELD])
+    takeable = unfinished.exclude(id__in=live)
+    held = live.exclude(item__in=takeable.values("item")).aggregate(
+        items=Count("item", distinct=True), until=Min("held_until")
+    )
+    in_hand = queue.seats.filter(state=Seat.State.HELD, member=member).count()
+    return Outlook(takeable.values("item").distinct().count() + in_hand, held["items"], held["until"])

@@ -1,0 +1,109 @@
+"""Finding and leasing a person's next seat."""
+
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from reviewapp.cases.candidates import lock_candidates
+from reviewapp.core import sampling
+from reviewapp.projects.models import Member
+from reviewapp.reviews.models import Lease, Queue, Reveal, Seat
+
+LEASE_TIME = timedelta(minutes=15)
+
+
+def open_to(member: Member, seats: QuerySet[Seat]) -> QuerySet[Seat]:
+    """The seats on items that this person has no seat on, and is still blind to."""
+    return seats.filter(
+        ~Exists(Seat.objects.filter(item=OuterRef("item"), member=member)),
+        ~Exists(Reveal.objects.filter(candidate=OuterRef("candidate"), member=member)),
+    )
+
+
+def unheld() -> Q:
+    return Q(state=Seat.State.FREE) | Q(state=Seat.State.HELD, held_until__lte=timezone.now())
+
+
+def next_lease(queue: Queue, member: Member) -> Lease | None:
+    """The lease that this person already holds, else a new one, else None."""
+    while True:
+        last = Lease.objects.filter(queue=queue, member=member).select_related("seat").order_by("-turn").first()
+        if last and not last.answers_digest and _still_held(last):
+            return last
+        choice = _choose(queue, member, last.resume_block if last else 0)
+        if choice is None:
+            return None
+        try:
+            lease = _take(queue, member, *choice, last)
+        except IntegrityError:
+            # The same person asked twice at once, and their other request won.
+            if not Lease.objects.filter(queue=queue, member=member, turn__gt=last.turn if last else 0).exists():
+                raise
+            continue
+        if lease:
+            return lease
+
+
+def _still_held(lease: Lease) -> bool:
+    seat, now = lease.seat, timezone.now()
+    if seat.member_id != lease.member_id or seat.held_until is None:
+        return False
+    if seat.held_until - now > LEASE_TIME / 2:
+        return True
+    mine = Seat.objects.filter(pk=seat.pk, member=lease.member_id, state=Seat.State.HELD)
+    revealed = Reveal.objects.filter(candidate=seat.candidate_id, member=lease.member_id).exists()
+    return not revealed and bool(mine.update(held_until=now + LEASE_TIME))
+
+
+def _choose(queue: Queue, member: Member, from_block: int) -> tuple[Seat, int] | None:
+    """A lapsed seat if there is one, else one from the earliest unfinished block; and where to look next time."""
+    seats = open_to(member, queue.seats.all()).order_by("block")
+    limit = sampling.BLOCK_SIZE * queue.overlap
+    columns = ("block", "item", "id", "candidate")
+    lapsed = list(seats.filter(state=Seat.State.HELD, held_until__lte=timezone.now()).values_list(*columns)[:limit])
+    options = lapsed or list(seats.filter(state=Seat.State.FREE, block__gte=from_block).values_list(*columns)[:limit])
+    if not options:
+        return None
+    block, _, seat_id, candidate = min(
+        options, key=lambda seat: (seat[0], sampling.personal_order(queue.seed, member.id, seat[1]), seat[2])
+    )
+    return Seat(id=seat_id, candidate_id=candidate), from_block if lapsed else block
+
+
+@transaction.atomic
+def _take(queue: Queue, member: Member, seat: Seat, resume_block: int, last: Lease | None) -> Lease | None:
+    """None if someone else got there first."""
+    lock_candidates([seat.candidate_id])
+    still_open = open_to(member, Seat.objects.filter(unheld(), pk=seat.pk))
+    if not still_open.update(member=member, state=Seat.State.HELD, held_until=timezone.now() + LEASE_TIME):
+        return None
+    return Lease.objects.create(
+        queue=queue,
+        member=member,
+        seat=seat,
+        turn=last.turn + 1 if last else 1,
+        labelled_before=labelled_so_far(last),
+        resume_block=resume_block,
+    )
+
+
+def labelled_so_far(last: Lease | None) -> int:
+    return last.labelled_before + bool(last.answers_digest) if last else 0
+
+
+def occupy(lease: Lease) -> int | None:
+    """Mark a seat on the lease's item as done by its holder, and return its id. Call with the candidate locked.
+
+    That is their own seat, or, if it lapsed and passed on, any other that nobody holds.
+    """
+    seats = Seat.objects.filter(item=lease.seat.item_id)
+    done = {"member": lease.member_id, "state": Seat.State.DONE, "held_until": None}
+    if seats.filter(pk=lease.seat_id, member=lease.member_id).update(**done):
+        return lease.seat_id
+    own = seats.filter(member=lease.member_id).first()
+    for seat in [own] if own else seats.filter(unheld()):
+        if seats.filter(unheld() | Q(member=lease.member_id), pk=seat.pk).update(**done):
+            return seat.pk
+    return None

@@ -1,0 +1,78 @@
+"""Template filters, built in to every template."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import template
+from django.utils import timezone
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
+from django.utils.timesince import timesince
+
+from reviewapp.core.judge_prompt import as_text
+from reviewapp.core.scale import FAIL, PASS, UNKNOWN
+from reviewapp.projects.models import ClaimVersion
+from reviewapp.reports import findings
+from reviewapp.web.rendering import render_value
+
+register = template.Library()
+register.filter("rendered", render_value)
+register.filter("percent", findings.percent)
+register.filter("coefficient", findings.coefficient)
+
+_ANSWER_NAMES = {PASS: "Pass", FAIL: "Fail", UNKNOWN: "Insufficient evidence"}
+
+
+@register.filter
+def answer_name(value: str) -> str:
+    return _ANSWER_NAMES.get(value, value)
+
+
+@register.filter
+def tone(value: str, claim: ClaimVersion) -> str:
+    return "warn" if value == UNKNOWN else {True: "good", False: "bad", None: "plain"}[claim.scale.passes(value)]
+
+
+@register.filter
+def breakable(code: str) -> SafeString:
+    """Lets a long label wrap after its underscores."""
+    return mark_safe(escape(code).replace("_", "_<wbr>"))
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    return "just now" if timezone.now() - moment < timedelta(minutes=1) else f"{timesince(moment, depth=1)} ago"
+
+
+@register.filter
+def words(code: str) -> str:
+    text = code.replace("_", " ")
+    return text[:1].upper() + text[1:]
+
+
+@register.filter
+def number(value: int) -> str:
+    return f"{value:,}"
+
+
+@register.filter
+def is_conversation(value: Any) -> bool:
+    """Whether `core.blinding` has made this a list of turns."""
+    return (
+        bool(value)
+        and isinstance(value, list)
+        and all(isinstance(turn, dict) and turn.keys() == {"role", "text", "calls"} for turn in value)
+    )
+
+
+@register.filter
+def excerpt(item: dict[str, Any]) -> str:
+    text = item["input"] or item["output"]
+    return Truncator(as_text(text[-1]["text"] if is_conversation(text) else text)[:400]).chars(140)
+
+
+@register.filter
+def along(value: float) -> str:
+    """A position on a chart whose axis runs from 0 to 1."""
+    return f"{min(max(value, 0), 1) * 100:.2f}%"
