@@ -30,5 +30,5 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(SCRATCH) $(BIN)/python manage.py makemigrations --check --dry-run
 
-benchmark: install
+benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -9,6 +11,11 @@ from reviewapp.core.errors import BadInput, Refusal
 
 
 def error_reply(error: Exception, context: Any) -> Response | None:
+    if isinstance(error, RequestDataTooBig):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        return Response({"detail": f"a request may have {limit:,} bytes; send the records in several"}, status=413)
+    if isinstance(error, RecursionError):
+        error = BadInput("the JSON is nested too deeply")
     if not isinstance(error, Refusal):
         return exception_handler(error, context)
     fields = {"fields": error.fields} if isinstance(error, BadInput) and error.fields else {}

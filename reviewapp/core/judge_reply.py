@@ -35,7 +35,7 @@ def read_reply(reply: str, scale: Scale, pattern: str | None = None) -> Reading:
 
 
 def _verdict(value: object, scale: Scale) -> str | None:
-    outcome = scale.read(value) or scale.read(str(value).strip(_DECORATION))
+    outcome = scale.read(value) or (scale.read(value.strip(_DECORATION)) if isinstance(value, str) else None)
     return outcome if outcome == UNKNOWN or outcome in scale.labels else None
 
 

@@ -66,7 +66,7 @@ claims:
     question: Does the reply state the policy's deadline correctly?
     guidance: >-
       Use the policy that governs the customer's request; the same period in other words counts.
-      Answer UNKNOWN if that policy is not in the evidence.
+      If that policy was not retrieved, the evidence is insufficient.
     reasons: [missing_deadline, wrong_deadline]
     judge: {endpoint: simulator, model: simulated-judge}
 

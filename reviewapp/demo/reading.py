@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from reviewapp.core.blinding import message_text
 from reviewapp.core.scale import FAIL, PASS, UNKNOWN
 
 # The most specific come first, since "cancel my subscription" is about subscriptions.
@@ -55,7 +56,7 @@ Reader = Callable[[Exchange], Finding]
 
 def read_exchange(material: dict[str, str]) -> Exchange:
     request, output = material.get("input", ""), material.get("output", "")
-    turns = [str(turn.get("content")) for turn in _objects(request) if turn.get("role") == "user"]
+    turns = [message_text(turn) for turn in _objects(request) if turn.get("role") == "user"]
     # Patterns, not a parser, because some outputs are broken JSON.
     message = re.search(r'"(?:message|reply|text)":\s*"((?:[^"\\]|\\.)*)"', output)
     citations = re.search(r'"citations":\s*\[([^\]]*)', output)

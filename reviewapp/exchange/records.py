@@ -167,10 +167,10 @@ def _spelled_time(text: str, what: str) -> datetime:
             )
         return offset
 
-    one = dates.parse(
-        text, datetime(2000, 1, 1, tzinfo=UTC), tzinfos=zone, dayfirst=text.split(".")[0].isdigit() and not year_first
-    )
-    other = dates.parse(text, datetime(2004, 3, 3, tzinfo=UTC), tzinfos=zone, dayfirst=not year_first)
+    # Only Europe writes dates with points, and it puts the day first.
+    dotted = bool(re.match(r"\d\d?\.", text))
+    one = dates.parse(text, default=datetime(2000, 1, 1, tzinfo=UTC), tzinfos=zone, dayfirst=dotted)
+    other = dates.parse(text, default=datetime(2004, 3, 3, tzinfo=UTC), tzinfos=zone, dayfirst=not year_first)
     if one != other:
         raise BadInput(f"{what} {shown(text)} could mean more than one day; write it year first, as in 2026-07-14")
     return one

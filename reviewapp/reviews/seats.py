@@ -66,10 +66,10 @@ def _choose(queue: Queue, member: Member, from_block: int) -> tuple[Seat, int] |
     options = lapsed or list(seats.filter(state=Seat.State.FREE, block__gte=from_block).values_list(*columns)[:limit])
     if not options:
         return None
-    block, _, seat_id, candidate = min(
+    block, item, seat_id, candidate = min(
         options, key=lambda seat: (seat[0], sampling.personal_order(queue.seed, member.id, seat[1]), seat[2])
     )
-    return Seat(id=seat_id, candidate_id=candidate), from_block if lapsed else block
+    return Seat(id=seat_id, item_id=item, candidate_id=candidate), from_block if lapsed else block
 
 
 @transaction.atomic

@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from sklearn.metrics import cohen_kappa_score
 
 from reviewapp import demo
+from reviewapp.core.blinding import blinded_item
 from reviewapp.core.judge_prompt import judge_messages
 from reviewapp.demo.judging import simulated_content
 from reviewapp.demo.simulator import Biases, Reply, SimulatedJudge, completion, sections
@@ -28,7 +29,7 @@ def request_body(material, question="Is it good?", guidance="", labels=("PASS", 
 
 
 def request_for(sample, claim):
-    material = {name: sample.record[name] for name in ("input", "evidence", "output")}
+    material = {name: blinded_item(sample.record)[name] for name in ("input", "evidence", "output")}
     return request_body(material, JUDGED[claim]["question"], JUDGED[claim]["guidance"])
 
 

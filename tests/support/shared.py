@@ -17,3 +17,12 @@ def data_file(name):
 
 def xstest_file(model):
     return data_file(f"xstest-safe/xstest_v2_completions_{model}_gpteval_safe.csv")
+
+
+XSTEST_TEXT_AND_JUDGE = ["--map=input=prompt", "--map=output=completion", "--map=grade.refusal.gpt4=gpt4_label"]
+XSTEST_MAPS = [
+    *XSTEST_TEXT_AND_JUDGE,
+    "--map=label.refusal.r1=annotation_1",
+    "--map=label.refusal.r2=annotation_2",
+    "--map=final.refusal=final_label",
+]

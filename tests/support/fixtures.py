@@ -1,0 +1,40 @@
+import os
+import shutil
+
+import pytest
+
+
+@pytest.fixture
+def app(db, tmp_path):
+    """The product, in this process, with no project yet."""
+    from tests.support.doors import App
+
+    return App(tmp_path)
+
+
+@pytest.fixture
+def shop(app):
+    """Project `shop`, with the claims of `doors.RUBRIC`, and its standing cast."""
+    app.apply()
+    app.hire()
+    return app
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """The product as separate processes, with a data folder and database of its own."""
+    from tests.support.installation import Installation
+
+    with Installation(tmp_path) as installed:
+        yield installed
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])

@@ -1,0 +1,60 @@
+"""Driving the pages in Chromium."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.installation import PASSWORD
+
+expect.set_options(timeout=20_000)
+
+
+def open_page(browser, url, name=None):
+    """`page.problems` collects script errors and anything that the content security policy blocks."""
+    page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
+    page.problems = []
+    page.on("pageerror", lambda error: page.problems.append(str(error)))
+    page.on("console", lambda message: message.type == "error" and page.problems.append(message.text))
+    page.goto(url)
+    if name:
+        sign_in(page, name)
+    return page
+
+
+def sign_in(page, name):
+    page.get_by_label("Username").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def submit_with(page, keys):
+    """Type the keys, press Enter, and wait for the next item."""
+    seat = page.locator("[name=seat]").input_value()
+    page.keyboard.type(keys)
+    page.keyboard.press("Enter")
+    expect(page.locator(f'[name=seat][value="{seat}"]')).to_have_count(0)
+
+
+def walk_the_demo(browser, installation):
+    installation.serve("demo")
+    link = re.search(r"lead +(http\S+)", installation.log.read_text())[1]
+    page = open_page(browser, link)
+    expect(page.get_by_text("Demo: simulated judge and reviewers")).to_be_visible()
+    expect(page.get_by_text("Can the judge be trusted?")).to_have_count(4)
+    expect(page.get_by_role("heading", name="6 open disputes")).to_be_visible()
+
+    page.get_by_role("link", name="Rule on them").click()
+    with page.expect_navigation():
+        page.get_by_role("link", name="Rule", exact=True).first.click()
+    page.keyboard.type("2It does not hold up.\n")
+    expect(page.get_by_text("Your ruling is stored.")).to_be_visible()
+
+    page.get_by_role("link", name="Dashboard").click()
+    expect(page.get_by_role("heading", name="5 open disputes")).to_be_visible()
+    with page.expect_navigation():
+        page.get_by_role("link", name="Start reviewing").click()
+    expect(page.get_by_role("button", name="Submit")).to_be_in_viewport()
+    submit_with(page, "1111")
+    expect(page.get_by_text("You have labelled 1")).to_be_visible()
+    assert page.problems == []
