@@ -6,7 +6,8 @@ from django.urls import get_resolver, reverse
 from drf_spectacular.validation import validate_schema
 
 from reviewapp.accounts.models import Token
-from tests.support.doors import Person, records
+from tests.support.commands import records
+from tests.support.doors import Person
 
 EVERYONE = {"lead", "r1", "auditor", "viewer"}
 LABELLERS = {"lead", "r1", "auditor"}

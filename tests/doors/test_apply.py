@@ -1,7 +1,7 @@
 import pytest
 
 from reviewapp.projects.models import Project
-from tests.support.doors import RUBRIC, records
+from tests.support.commands import RUBRIC, records
 
 LABELLED = records(4, label={"calm": {"a": "PASS", "b": "PASS"}})
 

@@ -1,7 +1,7 @@
 import pytest
 
 from reviewapp.reviews.models import Ruling
-from tests.support.doors import FAILING, PASSING, records
+from tests.support.commands import FAILING, PASSING, records
 
 
 @pytest.fixture

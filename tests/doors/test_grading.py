@@ -5,7 +5,7 @@ import pytest
 from reviewapp.demo.simulator import Reply, SimulatedJudge, completion, sections
 from reviewapp.grading.models import Grade
 from reviewapp.reviews.models import Decision
-from tests.support.doors import records
+from tests.support.commands import records
 
 CHECK = {"key": "valid_json", "hard": True, "check": {"type": "json"}}
 JUDGED = {"key": "relevance", "question": "Is it relevant?", "judge": {"endpoint": "local", "model": "small"}}

@@ -11,7 +11,7 @@ from reviewapp.exchange.files import SourceFile
 from reviewapp.grading.models import Grade
 from reviewapp.projects.models import Member, Project
 from reviewapp.reviews.models import Label
-from tests.support.doors import records
+from tests.support.commands import records
 
 TABLE = [
     ["id", "input", "output", "label.calm.a", "label.calm.b", "grade.calm.gpt-4.1"],

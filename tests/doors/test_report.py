@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.doors import FAILING, PASSING, records
+from tests.support.commands import FAILING, PASSING, records
 from tests.support.shared import CHECKOUT, XSTEST_MAPS, data_file, xstest_file
 
 

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from reviewapp.reviews.models import Item, Label, Queue
-from tests.support.doors import FAILING, PASSING, RUBRIC, records
+from tests.support.commands import FAILING, PASSING, RUBRIC, records
 
 DESK = "/p/shop/queues/q/review/"
 HTMX = {"HX-Request": "true"}

@@ -2,7 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
-from tests.support.doors import records
+from tests.support.commands import records
 from tests.support.pages import open_page, sign_in, submit_with, walk_the_demo
 from tests.support.shared import CHECKOUT, XSTEST_TEXT_AND_JUDGE, xstest_file
 

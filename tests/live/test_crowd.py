@@ -3,7 +3,7 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.doors import FAILING, PASSING, records
+from tests.support.commands import FAILING, PASSING, records
 from tests.support.installation import wait_until
 
 ITEMS, OVERLAP = 60, 3

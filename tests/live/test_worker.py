@@ -6,7 +6,7 @@ import threading
 import time
 
 from reviewapp.demo.simulator import SimulatedJudge, sections
-from tests.support.doors import records
+from tests.support.commands import records
 from tests.support.installation import wait_until
 
 CLAIMS = [

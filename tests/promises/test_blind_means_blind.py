@@ -8,7 +8,7 @@ import pytest
 from django.db import transaction
 
 from reviewapp.reviews.models import Label, Lease, Reveal
-from tests.support.doors import FAILING, PASSING, records
+from tests.support.commands import FAILING, PASSING, records
 
 DESK = "/p/shop/queues/q/review/"
 

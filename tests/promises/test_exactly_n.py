@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from reviewapp.reviews.models import Label, Seat
-from tests.support.doors import FAILING, PASSING, records
+from tests.support.commands import FAILING, PASSING, records
 
 
 def lapse_leases():

@@ -13,7 +13,7 @@ from reviewapp.grading.models import Grade
 from reviewapp.projects.models import HistoryEntry
 from reviewapp.reviews.models import Label, Ruling, Seat
 from reviewapp.storage.append_only import AppendOnlyError
-from tests.support.doors import FAILING, PASSING, records
+from tests.support.commands import FAILING, PASSING, records
 
 
 def verdicts(value):

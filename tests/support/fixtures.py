@@ -14,7 +14,7 @@ def app(db, tmp_path):
 
 @pytest.fixture
 def shop(app):
-    """Project `shop`, with the claims of `doors.RUBRIC`, and its standing cast."""
+    """Project `shop`, with the claims of `commands.RUBRIC`, and its standing cast."""
     app.apply()
     app.hire()
     return app

@@ -16,7 +16,7 @@ import httpx
 import psycopg
 import redis
 
-from tests.support.doors import Files, Ran
+from tests.support.commands import Commands, Ran
 
 PASSWORD = "a password for tests"
 
@@ -29,7 +29,7 @@ def wait_until(condition, what, seconds=90):
     return result
 
 
-class Installation(Files):
+class Installation(Commands):
     def __init__(self, folder, command=(sys.executable, "-m", "reviewapp")):
         self.folder, self.command, self.home = folder, list(command), folder / "home"
         self.server_url = os.environ.get("TEST_DATABASE_URL", "")
