@@ -24,6 +24,14 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, given: Any) -> Any:
+        """`question:` with nothing after it is null in YAML. Only `temperature: null` means something else."""
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None or key == "temperature"}
+
 
 class JudgeSpec(_Section):
     endpoint: Slug

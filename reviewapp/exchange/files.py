@@ -50,7 +50,7 @@ class SourceFile:
             with self.path.open("rb") as binary, self._decoded(binary) as text:
                 if kind == "csv":
                     yield from _table_rows(text, str(self.path), is_header)
-                elif kind == "jsonl":
+                elif not self.rows_at and _has_record_per_line(text, usually=kind == "jsonl"):
                     yield from _json_lines(text, str(self.path))
                 else:
                     yield from self._json_document(text)
@@ -92,14 +92,19 @@ def _parse_json(text: str, place: str) -> Any:
     try:
         return JSON.decode(text)
     except json.JSONDecodeError as error:
-        several = error.msg == "Extra data" and error.lineno > 1
         line = f"line {error.lineno}, " if "\n" in text.strip() else ""
-        hint = "; for one record per line, give --format jsonl" if several else ""
-        raise BadInput(f"{place}: not valid JSON: {error.msg} ({line}column {error.colno}){hint}") from error
+        raise BadInput(f"{place}: not valid JSON: {error.msg} ({line}column {error.colno})") from error
     except RecursionError:
         raise BadInput(f"{place}: the JSON is nested too deeply") from None
     except ValueError as error:
         raise BadInput(f"{place}: not usable JSON: {error}") from error
+
+
+def _has_record_per_line(text: TextIO, *, usually: bool) -> bool:
+    """People save either kind of JSON under either name; the first line tells which it is."""
+    first = text.readline(MAX_ROW_CHARACTERS).strip()
+    text.seek(0)
+    return not first.startswith("[") and (first.endswith("}") or (usually and first != "{"))
 
 
 def _lines(text: TextIO, name: str) -> Iterator[str]:

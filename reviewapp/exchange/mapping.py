@@ -19,6 +19,7 @@ FIELDS = (
 # Fields whose table cells may hold JSON. An input or output that looks like JSON is still that text.
 _STRUCTURED = {"tags", "evidence", "trace", "state", "meta", "grade", "label", "final"}
 _TEXT = {"input", "output"}
+_TOTALS = re.compile(r"\s*(grand total|totals?|sum|average):?\s*", re.IGNORECASE)
 # How many steps a dotted path into each field may have before the rest is one name, dots and all.
 _NESTED = {"tags": 2, "meta": 2, "state": 2, "grade": 3, "label": 3, "final": 2, "rival": 2}
 _VERDICT_PARTS = {
@@ -137,6 +138,8 @@ class Mapping:
                 _put(record, field, value)
         for field, text in self._constants.items():
             _put(record, field, _from_cell(field, text))
+        if row.from_table and not record.get("output") and _TOTALS.fullmatch(next(iter(row.values.values()))):
+            raise BadInput("this looks like a row of totals, not a record; delete it")
         return record
 
     def check_paths(self, columns: Iterable[str]) -> None:
@@ -164,7 +167,7 @@ def _from_cell(field: Field, cell: str) -> Any:
     if not cell.strip():
         return None
     part = len(field) > _NESTED.get(field[0], 1)
-    return _as_json(cell) if field[0] in _STRUCTURED and not part else cell
+    return _as_json(cell) if field[0] in _STRUCTURED and not part else cell.strip()
 
 
 def _put(record: dict[str, Any], field: Field, value: Any) -> None:

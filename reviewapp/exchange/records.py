@@ -133,6 +133,8 @@ def read_number(value: Any, what: str) -> float:
     text = str(value).strip()
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise BadInput(f"{what} {shown(value)} could be a decimal or thousands; write it with a point or no separator")
+    if grouped := re.fullmatch(r"(\d{1,3}(?:([,.\s'])\d{3})+)(?!\2)[.,](\d+)", text):
+        text = grouped[1].replace(grouped[2], "") + "." + grouped[3]
     try:
         number = float(text.replace(",", "."))
     except ValueError:
@@ -177,7 +179,7 @@ def _spelled_time(text: str, what: str) -> datetime:
 
 
 _DETAILS: dict[str, Any] = {
-    "tags": lambda value: _object("tags", value),
+    "tags": lambda value: {name.strip().casefold(): tag for name, tag in _object("tags", value).items()},
     "risk": _risk,
     "time": lambda value: read_time(value).isoformat(),
     "meta": lambda value: _object("meta", value),

@@ -228,6 +228,8 @@ def test_bad_row_is_named_and_nothing_changes(shop, bad, cause):
         ("t.csv", "output,Output\na,b\n", [], "more than one column is named output"),
         ("t.csv", "id,output\n1,a\n", ["--map", "input=promt"], "--map input=promt finds nothing in any row"),
         ("t.csv", "id,output\n1,a\n", ["--map", "question=id"], "'question' is not a field"),
+        ("t.csv", "id,output,cost\n1,a,2\nTotal,,2\n", [], "t.csv, row 3: this looks like a row of totals"),
+        ("t.csv", 'output,cost\na,"1,200"\n', [], "could be a decimal or thousands"),
         ("t.csv", "", [], "the file is empty"),
         ("t.jsonl", '{"output": 1}\n\n{"output": \n', [], "t.jsonl, row 3: not valid JSON"),
         ("t.json", '[{"output": 1},\n{]', [], "line 2"),
@@ -259,3 +261,22 @@ def test_api_imports_the_same_records(shop):
 def test_api_refuses_a_body_over_the_limit(shop, settings):
     settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 100
     assert shop.lead.post("projects/shop/records", records(5)).status_code == 413
+
+
+def test_either_kind_of_json_may_have_either_name(shop):
+    shop.load(shop.write("lines.json", shop.jsonl(records(2)).read_text()))
+    assert shop.load(shop.write("list.jsonl", json.dumps(records(2), indent=1))) == counts(unchanged=2)
+
+
+@pytest.mark.parametrize(
+    ("time", "cost"),
+    [("14.07.2026", "1.200,5"), ("7/14/2026", "1,200.5"), ("1783987200", "1 200,5"), ("2026/07/14", " 1200,5")],
+)
+def test_dates_and_numbers_as_people_type_them(shop, time, cost):
+    shop.load(shop.write("t.csv", as_csv([["output", "time", "cost", "Tags.Lang"], ["a", time, cost, " en"]])))
+    candidate = Candidate.objects.get()
+    assert (candidate.time.isoformat(), candidate.cost, candidate.tags) == (
+        "2026-07-14T00:00:00+00:00",
+        1200.5,
+        {"lang": "en"},
+    )

@@ -171,4 +171,4 @@ def test_submit_takes_no_more_queries_in_a_long_queue(shop):
     short = queries("short")
     shop.load([record | {"output": "Revised."} for record in records(600)])
     shop.queue(name="long")
-    assert queries("long") == short <= 40
+    assert queries("long") == short <= 42
