@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Annotated, Any, Literal, NoReturn
 
-import re2
 from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter, field_validator
 from referencing import Registry
 
+from reviewapp.core.patterns import compile_pattern
 from reviewapp.core.scale import FAIL, PASS
 from reviewapp.core.text import shown
 
@@ -47,18 +47,6 @@ class _JsonOutputCheck(BaseModel):
 
 class JsonCheck(_JsonOutputCheck):
     type: Literal["json"]
-
-
-def compile_pattern(pattern: str) -> Any:
-    """RE2 runs in linear time, so no pattern can hang a worker."""
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(pattern, options)
-    except re2.error as error:
-        raise ValueError(
-            f"{shown(pattern)} is not an RE2 pattern (look-around and back-references are not supported)"
-        ) from error
 
 
 def _match_pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[ValidationError]:

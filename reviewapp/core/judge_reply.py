@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from reviewapp.core.checks import compile_pattern
+from reviewapp.core.patterns import compile_pattern
 from reviewapp.core.scale import ABSTAIN, UNKNOWN, Scale
 from reviewapp.core.text import listed, shown, storable
 

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from ruamel.yaml import YAML, YAMLError
 
-from reviewapp.core.checks import Check, compile_pattern
+from reviewapp.core.checks import Check
 from reviewapp.core.errors import BadInput
+from reviewapp.core.patterns import compile_pattern
 from reviewapp.core.scale import FAIL, NON_LABELS, PASS, spelling
 from reviewapp.core.text import MAX_NAME, listed, slug
 

@@ -167,7 +167,7 @@ def _from_cell(field: Field, cell: str) -> Any:
     if not cell.strip():
         return None
     part = len(field) > _NESTED.get(field[0], 1)
-    return _as_json(cell) if field[0] in _STRUCTURED and not part else cell.strip()
+    return _as_json(cell.strip()) if field[0] in _STRUCTURED and not part else cell.strip()
 
 
 def _put(record: dict[str, Any], field: Field, value: Any) -> None:
