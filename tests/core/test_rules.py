@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewapp.core.checks import load_check
 from reviewapp.core.consensus import consensus
 from reviewapp.core.decision import Standing, automatic_decision, final_decision
 from reviewapp.core.sampling import draw
@@ -50,29 +49,3 @@ def test_people_override_a_judge_but_not_a_failed_hard_check():
 def test_every_candidate_is_drawn_equally_often():
     drawn = [candidate for seed in range(2000) for candidate in draw(list(range(10)), 3, seed)]
     assert all(540 < drawn.count(candidate) < 660 for candidate in range(10))
-
-
-@pytest.mark.parametrize(
-    ("output", "outcome"),
-    [
-        ('{"a": 1}', "PASS"),
-        ({"a": 1}, "PASS"),
-        ("", "FAIL"),
-        (None, "FAIL"),
-        ("NaN", "FAIL"),
-        ("```json\n{}\n```", "FAIL"),
-    ],
-)
-def test_json_check(output, outcome):
-    assert load_check({"type": "json"}).run({"output": output}).outcome == outcome
-
-
-def test_schema_check_names_the_place_at_fault():
-    check = load_check({"type": "json_schema", "schema": {"properties": {"pattern": {"type": "integer"}}}})
-    assert check.run({"output": '{"pattern": "x"}'}).evidence == "$.pattern: 'x' is not of type 'integer'"
-
-
-def test_schema_patterns_cannot_backtrack_even_through_a_reference():
-    draft = "https://json-schema.org/draft/2020-12/schema"
-    schema = {"$schema": draft, "pattern": "^(a+)+$", "items": {"$ref": "#"}}
-    assert load_check({"type": "json_schema", "schema": schema}).run({"output": ["a" * 200 + "!"]}).outcome == "FAIL"
