@@ -1,33 +1,21 @@
 """python -m benchmarks [SIZE...] prints a Markdown table. TEST_DATABASE_URL and TEST_REDIS_URL work as for tests."""
 
 import os
-import statistics
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks import reviewing, workload
+from benchmarks import grading, reviewing, workload
+from benchmarks.timing import milliseconds, page_time, seconds, timed
 from tests.support.installation import Installation
 
-
-def seconds(action):
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
-
-
-def timed(action):
-    return f"{seconds(action):.1f} s"
-
-
-def page_time(client, path):
-    return milliseconds([seconds(lambda: client.get(path).raise_for_status()) for _ in range(5)])
-
-
-def milliseconds(times, percentile=50):
-    return f"{statistics.quantiles(times, n=100, method='inclusive')[percentile - 1] * 1000:,.0f} ms"
+PAGES = {
+    "Dashboard": "",
+    "Queues page": "queues/",
+    "Disputes page": "disputes/",
+    "Explorer, with every candidate in a queue": "candidates/",
+}
 
 
 def measure(app, size):
@@ -49,7 +37,7 @@ def measure(app, size):
     with ThreadPoolExecutor(8) as pool:
         took = seconds(lambda: list(pool.map(reviewing.through_page, clients, [lambda done: done < 60] * 8)))
     yield "8 reviewers at once", f"{8 * 60 / took:.0f} a second"
-    for name, path in (("Dashboard", ""), ("Queues page", "queues/"), ("Disputes page", "disputes/")):
+    for name, path in PAGES.items():
         yield name, page_time(clients[0], f"/p/shop/{path}")
     yield "Report, API", page_time(api, "projects/shop/report")
     batch = list(workload.records(1000, first=size))
@@ -66,10 +54,11 @@ def main(sizes):
     os.environ.update(DATABASE_URL="", REDIS_URL="")
     rows = {}
     for size in sizes:
-        with tempfile.TemporaryDirectory() as folder, Installation(Path(folder)) as app:
-            for name, result in measure(app, size):
-                print(f"{size:,}: {name}: {result}", file=sys.stderr)
-                rows.setdefault(name, []).append(result)
+        for suite in (measure, grading.measure):
+            with tempfile.TemporaryDirectory() as folder, Installation(Path(folder)) as app:
+                for name, result in suite(app, size):
+                    print(f"{size:,}: {name}: {result}", file=sys.stderr)
+                    rows.setdefault(name, []).append(result)
     print("| Candidates |", " | ".join(f"{size:,}" for size in sizes), "|\n|---|" + "---|" * len(sizes))
     for name, results in rows.items():
         print(f"| {name} |", " | ".join(results), "|")

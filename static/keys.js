@@ -41,8 +41,7 @@
     return true;
   }
 
-  function openNote() {
-    const claim = noteTarget;
+  function openNote(claim) {
     activate(claim);
     claim.querySelector("details")?.setAttribute("open", "");
     claim.querySelector("textarea").focus();
@@ -73,7 +72,7 @@
     // A key that is held down must not answer the next claim, or the next item.
     if (event.repeat) return false;
     if (key.toLowerCase() !== "n") return pick(active(), key.toLowerCase());
-    openNote();
+    openNote(noteTarget);
     return true;
   }
 
@@ -95,6 +94,14 @@
   for (const type of ["pointerdown", "focusin"]) {
     document.addEventListener(type, ({ target }) => form() && activate(target.closest("[data-claim]")));
   }
+
+  // Opened by mouse, a note must take the typing, or its letters would act as answers.
+  document.addEventListener("click", (event) => {
+    const note = event.target.closest(".note summary")?.parentElement;
+    if (!note || note.open) return;
+    event.preventDefault();
+    openNote(note.closest("[data-claim]"));
+  });
 
   // Capturing, so that an unfinished form is stopped before htmx sends it.
   document.addEventListener("submit", (event) => {

@@ -1,10 +1,19 @@
-from django.contrib.auth.models import AbstractUser
+from typing import ClassVar
+
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 from django.utils import timezone
 
 
+class AnyCaseUserManager(UserManager["User"]):
+    use_in_migrations = False
+
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username__iexact=username)
+
+
 class User(AbstractUser):
-    pass
+    objects: ClassVar[AnyCaseUserManager] = AnyCaseUserManager()
 
 
 class Token(models.Model):

@@ -21,18 +21,25 @@ def _described(brief: disputes.Brief) -> dict[str, Any]:
         "opened_at": dispute.opened_at,
         "withheld": brief.item is None,
         "item": brief.item,
-        "labels": brief.labels,
-    }
+    } | ({"labels": brief.labels} if brief.labels else {})
 
 
 @extend_schema(parameters=[OpenApiParameter("cursor")], responses={200: shapes.DisputePage, "4XX": shapes.Error})
 @api_view(["GET"])
 def list_disputes(request: Request, project: str) -> Response:
-    """The open disputes, oldest first. You can no longer label blind an item whose labels this shows you."""
+    """The open disputes, oldest first, without their labels."""
     lead = access_project(request.user, project, Action.RULE)
     page, cursor = disputes.dispute_page(lead.project, request.query_params.get("cursor", ""))
-    results = [_described(brief) for brief in disputes.briefs(lead, page, with_labels=True)]
+    results = [_described(brief) for brief in disputes.briefs(lead, page, with_labels=False)]
     return Response({"results": results, "next": cursor and request.build_absolute_uri(f"?cursor={cursor}")})
+
+
+@extend_schema(operation_id="disputes_read", responses={200: shapes.Dispute, "4XX": shapes.Error})
+@api_view(["GET"])
+def read_dispute(request: Request, dispute: str) -> Response:
+    """One dispute with its labels, unless it is withheld. Having seen them, you get no seat on its item."""
+    lead, found = disputes.access_dispute(request.user, dispute)
+    return Response(_described(disputes.briefs(lead, [found], with_labels=True)[0]))
 
 
 @extend_schema(request=None, responses={200: shapes.Dispute, "4XX": shapes.Error})

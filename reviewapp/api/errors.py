@@ -3,7 +3,10 @@
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -20,3 +23,9 @@ def error_reply(error: Exception, context: Any) -> Response | None:
         return exception_handler(error, context)
     fields = {"fields": error.fields} if isinstance(error, BadInput) and error.fields else {}
     return Response({"detail": str(error), **fields}, status=error.status)
+
+
+@login_not_required
+@csrf_exempt
+def no_such_call(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"detail": "there is no such call; addresses have no slash at the end"}, status=404)

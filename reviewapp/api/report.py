@@ -5,6 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from reviewapp.api import shapes
+from reviewapp.core.errors import BadInput
 from reviewapp.projects.access import Action, access_project
 from reviewapp.reports.report import project_report
 from reviewapp.reports.scope import Scope
@@ -14,4 +15,7 @@ from reviewapp.reports.scope import Scope
 @api_view(["GET"])
 def read_report(request: Request, project: str) -> Response:
     """The same document as `reviewapp report --json`."""
-    return Response(project_report(Scope(access_project(request.user, project, Action.READ_REPORT).project)))
+    member = access_project(request.user, project, Action.READ_REPORT)
+    if request.query_params:
+        raise BadInput("this call takes no parameters; `reviewapp report` can narrow a report")
+    return Response(project_report(Scope(member.project)))

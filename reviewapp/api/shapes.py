@@ -36,6 +36,7 @@ class Item(s.Serializer):
     trace = s.ListField(child=s.DictField())
     reference = s.JSONField(allow_null=True)
     output = s.JSONField(allow_null=True)
+    rival = s.JSONField(required=False, help_text="For a pair: output B.")
 
 
 class Seat(s.Serializer):
@@ -72,7 +73,7 @@ class Dispute(s.Serializer):
     opened_at = s.DateTimeField()
     withheld = s.BooleanField(help_text="True while you could still label this item blind.")
     item = Item(allow_null=True)
-    labels = DisputedLabel(many=True)
+    labels = DisputedLabel(many=True, required=False)
 
 
 class DisputePage(s.Serializer):

@@ -1,7 +1,7 @@
-from django.urls import path
+from django.urls import path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from reviewapp.api import disputes, records, report, seats
+from reviewapp.api import disputes, errors, records, report, seats
 
 app_name = "api"
 urlpatterns = [
@@ -11,6 +11,8 @@ urlpatterns = [
     path("projects/<slug:project>/disputes", disputes.list_disputes, name="disputes"),
     path("projects/<slug:project>/report", report.read_report, name="report"),
     path("seats/<slug:seat>/labels", seats.add_labels, name="labels"),
+    path("disputes/<slug:dispute>", disputes.read_dispute, name="dispute"),
     path("disputes/<slug:dispute>/reveal", disputes.reveal_dispute, name="reveal"),
     path("disputes/<slug:dispute>/ruling", disputes.add_ruling, name="ruling"),
+    re_path("", errors.no_such_call, name="unknown"),
 ]

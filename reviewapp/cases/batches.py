@@ -47,8 +47,8 @@ def discard(batch: Batch) -> None:
     """Remove an unpublished batch, once its grades, labels and rulings are gone."""
     project = batch.project
     bulk.discard(Touch.objects.filter(project=project, batch=batch.pk))
-    for model in (Subject, Content):
-        bulk.discard(model._default_manager.filter(candidate__project=project, candidate__batch=batch.pk))
+    bulk.discard(Subject.objects.filter(candidate__project=project, batch=batch.pk))
+    bulk.discard(Content.objects.filter(candidate__project=project, candidate__batch=batch.pk))
     Candidate.objects.filter(project=project, replaced_in=batch.pk).update(replaced_in=0)
     bulk.discard(Candidate.objects.filter(project=project, batch=batch.pk))
     bulk.discard(Case.objects.filter(project=project, batch=batch.pk))

@@ -21,3 +21,18 @@ def whole_subjects(candidate_ids: Collection[int]) -> dict[int, int]:
 
 def contents(candidate_ids: Collection[int]) -> dict[int, dict[str, Any]]:
     return dict(Content.objects.filter(candidate__in=candidate_ids).values_list("candidate", "fields"))
+
+
+def grading_records(candidate_ids: Collection[int]) -> dict[int, dict[str, Any]]:
+    """Each candidate as the record that it came as, without the fields that it lacks. `case` is its case's row id."""
+    names = ("case", "id", "system", "run", *Candidate.DETAILS)
+    columns = ("case", "case__source_id", "system", "run", *Candidate.DETAILS)
+    records = {}
+    for candidate, record, *values in Candidate.objects.filter(id__in=candidate_ids).values_list(
+        "id", "content__fields", *columns
+    ):
+        record.update((name, value) for name, value in zip(names, values, strict=True) if value or value == 0)
+        if "time" in record:
+            record["time"] = record["time"].isoformat()
+        records[candidate] = record
+    return records

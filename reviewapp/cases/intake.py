@@ -24,9 +24,7 @@ class Incoming(NamedTuple):
 
 @dataclass(slots=True)
 class Stored:
-    """`superseded` is known content that a later revision has replaced."""
-
-    status: Literal["added", "revised", "known", "superseded"]
+    status: Literal["added", "revised", "known"]
     candidate: int = 0
     subject: int = 0
     new_details: dict[str, Any] | None = None
@@ -46,20 +44,23 @@ def store_candidates(batch: Batch, incoming: list[Incoming]) -> list[Stored]:
     results, fresh, replaced = [], [], []
     for record in incoming:
         earlier = revisions.get((cases[record.case_key], record.system, record.run), {})
-        if same := earlier.get(record.digest):
-            changes = {name: value for name, value in record.details.items() if _detail(same, name) != value}
-            results.append(Stored("superseded" if same.replaced_in else "known", same.id, new_details=changes))
-            continue
+        same = earlier.get(record.digest)
         # Without an id, every distinct output is a candidate of its own.
-        previous = None if record.source_id is None else next((c for c in earlier.values() if not c.replaced_in), None)
-        if previous:
-            replaced.append(previous.id)
-        results.append(Stored("revised" if previous else "added"))
-        fresh.append((results[-1], record, previous.revision + 1 if previous else 1))
+        others = [] if record.source_id is None else [c for c in earlier.values() if c is not same]
+        replaced += [other.id for other in others if not other.replaced_in]
+        if same:
+            changes = {name: value for name, value in record.details.items() if _detail(same, name) != value}
+            # An earlier revision, imported again, becomes the current one.
+            changes |= {"replaced_in": 0} if same.replaced_in else {}
+            results.append(Stored("known", same.id, new_details=changes))
+        else:
+            results.append(Stored("revised" if others else "added"))
+            fresh.append((results[-1], record, len(others) + 1))
 
     known_ids = [stored.candidate for stored in results if stored.candidate]
     lock_candidates(known_ids + replaced)
     Candidate.objects.filter(id__in=replaced).update(replaced_in=batch.pk)
+    touch(batch, [Stored("known", candidate) for candidate in replaced])
     subjects = whole_subjects(known_ids)
     for stored in results:
         stored.subject = subjects.get(stored.candidate, 0)
@@ -86,7 +87,7 @@ def _insert(batch: Batch, cases: dict[str, int], fresh: list[tuple[Stored, Incom
     ]
     columns = " ".join(["case system run digest revision", *details])
     candidates = bulk.insert(Candidate, columns, rows, project=batch.project_id, batch=batch.pk)
-    subjects = bulk.insert(Subject, "candidate", [(candidate,) for candidate in candidates])
+    subjects = bulk.insert(Subject, "candidate", [(candidate,) for candidate in candidates], batch=batch.pk)
     for (stored, _, _), candidate, subject in zip(fresh, candidates, subjects, strict=True):
         stored.candidate, stored.subject = candidate, subject
     bulk.insert(
@@ -94,13 +95,24 @@ def _insert(batch: Batch, cases: dict[str, int], fresh: list[tuple[Stored, Incom
     )
 
 
+def store_pairs(batch: Batch, pairs: list[tuple[int, int]]) -> tuple[dict[tuple[int, int], int], set[int]]:
+    """The subject of each (candidate, rival), and those of the subjects that are new."""
+    known = Subject.objects.filter(candidate__in={candidate for candidate, _ in pairs}).exclude(rival=None)
+    subjects = {
+        (candidate, rival): subject for candidate, rival, subject in known.values_list("candidate", "rival", "id")
+    }
+    fresh = sorted(set(pairs) - subjects.keys())
+    ids = bulk.insert(Subject, "candidate rival part", [(*pair, f"rival {pair[1]}") for pair in fresh], batch=batch.pk)
+    return subjects | dict(zip(fresh, ids, strict=True)), set(ids)
+
+
 def touch(batch: Batch, changed: list[Stored]) -> None:
     rows = [(stored.candidate, stored.new_details or {}) for stored in changed]
     bulk.insert(Touch, "candidate details", rows, project=batch.project_id, batch=batch.pk)
 
 
-def take_touches(project: Project) -> list[int]:
-    """Apply one chunk of published touches, and return their candidates for the caller to settle."""
+def take_touches(project: Project) -> tuple[list[int], list[int]]:
+    """Apply one chunk of published touches. Returns their candidates, to be settled, and those with new details."""
     published = Touch.objects.filter(project=project, batch__lte=project.published_batch)
     touches = list(published.order_by("id")[: bulk.CHUNK_SIZE])
     candidates = [row.candidate_id for row in touches]
@@ -110,4 +122,4 @@ def take_touches(project: Project) -> list[int]:
             changes = {name: _column(name, value) for name, value in row.details.items()}
             Candidate.objects.filter(pk=row.candidate_id).update(**changes)
     Touch.objects.filter(id__in=[row.id for row in touches]).delete()
-    return candidates
+    return list(dict.fromkeys(candidates)), list({row.candidate_id for row in touches if row.details})

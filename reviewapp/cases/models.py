@@ -37,6 +37,11 @@ def is_current(project: Project, through: str = "") -> models.Q:
     return here & (models.Q((f"{through}replaced_in", 0)) | models.Q((f"{through}replaced_in__gt", published)))
 
 
+def source_id_is(text: str) -> models.Q:
+    """Matches candidates by the id of their record, whether that was text or a number."""
+    return models.Q(case__source_id__in=[text, int(text)] if text.isdecimal() and text == str(int(text)) else [text])
+
+
 class CandidateQuerySet(models.QuerySet["Candidate"]):
     def current(self, project: Project) -> "CandidateQuerySet":
         return self.filter(is_current(project))
@@ -88,6 +93,7 @@ class Subject(models.Model):
         max_length=200, default="", help_text="Empty for the whole candidate; else names the element or the pair."
     )
     rival = models.ForeignKey(Candidate, models.PROTECT, null=True, related_name="+")
+    batch = models.BigIntegerField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["candidate", "part"], name="subject_part")]

@@ -24,6 +24,7 @@ app.command()(serving.serve)
 app.command()(projects.apply)
 app.command("import")(importing.import_files)
 app.command()(grading.grade)
+app.command()(grading.prompt)
 app.command()(reporting.report)
 app.command()(people.token)
 

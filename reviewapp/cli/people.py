@@ -15,19 +15,28 @@ def add_user(
     password_stdin: Annotated[
         bool, typer.Option("--password-stdin", help="Read a password. Without one, a link to set it is printed.")
     ] = False,
+    qualifications: Annotated[
+        list[str] | None, typer.Option("--qualification", help="One that claims may require. Replaces those they had.")
+    ] = None,
 ) -> None:
     """Add someone to a project, or change their role or password."""
     open_installation()
     from reviewapp.accounts.users import ensure_user, set_password_path
     from reviewapp.projects.access import find_project
-    from reviewapp.projects.members import set_role
+    from reviewapp.projects.members import set_qualifications, set_role
+    from reviewapp.workflows.catch_up import catch_up
 
     found = find_project(project)
     user = ensure_user(name, sys.stdin.readline().rstrip("\r\n") if password_stdin else None)
-    set_role(found, user, role)
+    member = set_role(found, user, role)
+    if qualifications is not None:
+        set_qualifications(member, qualifications)
+        catch_up(found)
     print(f"{user.username} has the role {role} in {found.slug}.")
     if not user.has_usable_password():
-        print("They choose a password at this link (change the address if your server has another):")
+        print(
+            "They choose a password at this link, once the server is running (change the address if yours has another):"
+        )
         print(f"http://127.0.0.1:8000{set_password_path(user)}")
 
 

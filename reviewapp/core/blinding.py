@@ -6,6 +6,8 @@ from typing import Any
 def blinded_item(content: dict[str, Any]) -> dict[str, Any]:
     """Built up from known fields, never filtered down, so that a new field is hidden until it is added here."""
     question: Any = content.get("input")
+    if isinstance(question, dict) and is_conversation(question.get("messages")):
+        question = question["messages"]  # A logged request, which names the model beside them.
     return {
         "input": blinded_messages(question) if is_conversation(question) else question,
         "evidence": [
@@ -27,7 +29,10 @@ def _role(message: dict[str, Any]) -> str:
 
 
 def _blinded_output(output: Any) -> Any:
-    """A logged API message carries the model's name beside its content."""
+    """A logged API reply carries the model's name beside its content."""
+    messages = [choice.get("message") for choice in _objects(output.get("choices"))] if isinstance(output, dict) else []
+    if is_conversation(messages):
+        return blinded_messages(_objects(messages))
     turns = output if isinstance(output, list) else [output]
     logged = is_conversation(turns) and all(_role(turn) == "assistant" and "content" in turn for turn in turns)
     return blinded_messages(turns) if logged else output

@@ -1,44 +1,82 @@
-"""The rule that turns claims' outcomes into a decision."""
+"""The rule that turns claims' outcomes into a decision, and the causes that it gives."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 ACCEPT = "ACCEPT"
 REJECT = "REJECT"
 HUMAN_REVIEW = "HUMAN_REVIEW"
 DECISIONS = (ACCEPT, REJECT, HUMAN_REVIEW)
+RISKS = ("low", "medium", "high", "critical")
+
+FAULTS, UNCERTAINTY, POLICY = "faults", "uncertainty", "policy"
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
-    """Where one claim stands for one candidate. None is "no usable verdict"."""
+class Why(NamedTuple):
+    words: str
+    kind: str = ""
+    escalates: bool = True
+
+
+CAUSES = {
+    "failed": Why("failed", escalates=False),
+    "low_score": Why("lowered the score", escalates=False),
+    "error": Why("the grader failed to run", FAULTS),
+    "abstain": Why("the judge gave no usable verdict", FAULTS),
+    "unknown": Why("not enough evidence", UNCERTAINTY),
+    "boundary": Why("a score near the threshold", UNCERTAINTY),
+    "split_vote": Why("the judge's votes differ", UNCERTAINTY),
+    "disagreement": Why("graders disagree", UNCERTAINTY),
+    "skipped": Why("was not judged", POLICY),
+    "qualified": Why("only a qualified person may accept it", POLICY),
+    "risk": Why("high risk", POLICY),
+    "new_slice": Why("a slice not seen before", POLICY),
+    # People have been asked already, or nothing but a drawn queue will ask them.
+    "no_grader": Why("no grader answers it", POLICY, escalates=False),
+    "people_unsure": Why("people disagree, or lack evidence", UNCERTAINTY, escalates=False),
+}
+
+Cause = list[str]  # A claim's key, or "" for the whole candidate; then a key of CAUSES.
+
+
+class Standing(NamedTuple):
+    """Where one claim stands for one candidate. `passes` is None without a usable verdict, and `doubt` says why."""
 
     key: str
-    grader_passes: bool | None
-    hard_check: bool = False
-    people_answered: bool = False
-    people_pass: bool | None = None
+    passes: bool | None
+    doubt: str = ""
+    hard: bool = False
+    weight: float = 0
+    awaits_qualified: bool = False
 
 
-def automatic_decision(standings: list[Standing]) -> tuple[str, list[str]]:
-    return _decide({claim.key: claim.grader_passes for claim in standings})
+class Ruled(NamedTuple):
+    decision: str
+    causes: list[Cause]
+    score: float | None = None
 
 
-def final_decision(standings: list[Standing]) -> tuple[str, list[str]]:
-    """People override a grader, but never a failed hard check."""
-    return _decide(
-        {
-            claim.key: claim.people_pass
-            if claim.people_answered and not (claim.hard_check and claim.grader_passes is False)
-            else claim.grader_passes
-            for claim in standings
-        }
-    )
+def decide(standings: Sequence[Standing], alarms: Sequence[str] = (), accept_at: float = 1) -> Ruled:
+    """`alarms` are the escalation rules that fire on the whole candidate.
+
+    Claims with a weight count through the score, and only once every hard claim has passed. Others count alone.
+    """
+    if failed := [[claim.key, "failed"] for claim in standings if claim.passes is False and not claim.weight]:
+        return Ruled(REJECT, failed)
+    weighted, score = [claim for claim in standings if claim.weight], None
+    if weighted and all(claim.passes for claim in standings if claim.hard):
+        lost = [claim for claim in weighted if claim.passes is False]
+        best = round(1 - sum(claim.weight for claim in lost) / sum(claim.weight for claim in weighted), 9)
+        score = best if all(claim.passes is not None for claim in weighted) else None
+        if best < accept_at:
+            return Ruled(REJECT, [[claim.key, "low_score"] for claim in lost], score)
+    causes = [[claim.key, claim.doubt] for claim in standings if claim.passes is None]
+    causes += [[claim.key, "qualified"] for claim in standings if claim.awaits_qualified]
+    causes += [["", alarm] for alarm in alarms]
+    return Ruled(HUMAN_REVIEW if causes else ACCEPT, causes, score)
 
 
-def _decide(passes: dict[str, bool | None]) -> tuple[str, list[str]]:
-    """The decision, and the claims that caused it."""
-    if failed := [key for key, passed in passes.items() if passed is False]:
-        return REJECT, failed
-    if unsettled := [key for key, passed in passes.items() if passed is None]:
-        return HUMAN_REVIEW, unsettled
-    return ACCEPT, []
+def review_kind(causes: Sequence[Cause]) -> str:
+    """A candidate counts as a grader's fault only if no real uncertainty would have sent it to a person anyway."""
+    kinds = {CAUSES[why].kind for _, why in causes}
+    return next(kind for kind in (UNCERTAINTY, FAULTS, POLICY) if kind in kinds)

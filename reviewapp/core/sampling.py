@@ -5,6 +5,7 @@ import random
 
 # Items are served block by block, so a half-finished queue is still a random sample with its overlap complete.
 BLOCK_SIZE = 20
+MAX_OVERLAP = 50
 
 
 def draw(frame: list[int], size: int | None, seed: int) -> list[int]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 PASS = "PASS"
 FAIL = "FAIL"
+A, B, TIE = PAIR_LABELS = ("A", "B", "TIE")
 
 UNKNOWN = "UNKNOWN"  # Insufficient evidence, said by a person or a judge.
 ABSTAIN = "ABSTAIN"  # The judge replied without one usable verdict.

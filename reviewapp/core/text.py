@@ -36,3 +36,14 @@ def listed(names: Iterable[object]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def read_name(value: object, what: str, limit: int = MAX_NAME) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, (dict, list)):
+        raise BadInput(f"{what} must be text or a number, not {shown(value)}")
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    if len(text) > limit or (not text.isprintable() and re.search("[\x00-\x1f\ud800-\udfff]", text)):
+        raise BadInput(f"{what} {shown(text)} must be one line of at most {limit} characters")
+    return text

@@ -9,7 +9,7 @@ from reviewapp.core.scale import UNKNOWN
 from reviewapp.demo import phrases
 from reviewapp.demo.customers import Enquiry, sentences
 
-JUDGED_CLAIMS = ("citations", "deadline", "relevance", "calm")
+JUDGED_CLAIMS = ("deadline", "relevance", "calm")
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,10 @@ class Draft:
         self._enquiry = enquiry
         self.truth: dict[str, str | None] = dict.fromkeys(JUDGED_CLAIMS)
         self.borderline: set[str] = set()
-        self.hard_checks = {"valid_json": True, "identity_first": True}
-        self.output = self._serialise(self._reply())
+        self.checks = {"valid_json": True, "identity_first": True, "citations": True}
+        reply = self._reply()
+        self.output = self._serialise(reply)
+        self.trace = [{"role": "assistant", "tool_calls": [{"name": action}]} for action in reply["actions"]]
 
     def _chance(self, share: float) -> bool:
         return self._rng.random() < share
@@ -118,7 +120,7 @@ class Draft:
     def _actions(self) -> list[str]:
         actions = list(self._enquiry.actions)
         if "cancel_order" in actions and self._chance(self._assistant.unverified_cancel):
-            self.hard_checks["identity_first"] = False
+            self.checks["identity_first"] = False
             actions.remove("verify_identity")
             if self._chance(0.5):
                 actions.append("verify_identity")
@@ -127,11 +129,9 @@ class Draft:
     def _citations(self, cited: list[str]) -> list[str]:
         if not self._chance(self._assistant.bad_citation):
             return cited
+        self.checks["citations"] = False
         if cited and self._chance(0.25):
-            self.truth["citations"] = "garbled_id"
-            self.borderline.add("citations")
             return [f"{cited[0]}{self._rng.choice(('0', 'a', '-v2'))}"]
-        self.truth["citations"] = "invented_document"
         invented = f"{self._rng.choice(('KB', 'KB', 'FAQ', 'TERMS'))}-{self._rng.randrange(200, 900)}"
         return [*cited, invented] if self._chance(0.6) else [invented]
 
@@ -163,9 +163,9 @@ class Draft:
         text = json.dumps(reply, ensure_ascii=False)
         if not self._chance(self._assistant.broken_json):
             return text
-        self.hard_checks["valid_json"] = False
+        self.checks["valid_json"] = False
         if self._chance(0.4):
             return text.replace('"message"', self._rng.choice(('"reply"', '"text"')), 1)
-        # No schema accepts text that does not parse. The message and citations stay legible for the other claims.
-        self.hard_checks["identity_first"] = False
+        # Text that does not parse has no citations to check. Its message stays legible for the judged claims.
+        self.checks["citations"] = False
         return self._rng.choice((text[:-4], f"{text[:-1]},}}", text.replace('", "citations"', '" "citations"')))

@@ -17,7 +17,6 @@ _COURTESY = re.compile(r"thank|sorry|please|apolog|afraid|unfortunately|happy|we
 
 # What it says when a bias or noise makes it pass or fail a reply against its own reading.
 _EXCUSES: dict[Reader, dict[str, str]] = {
-    reading.read_citations: {PASS: "The citations look like policy documents.", FAIL: "A source seems to be missing."},
     reading.read_deadline: {PASS: "The reply covers the timing well enough.", FAIL: "The time limit is not clear."},
     reading.read_relevance: {PASS: "The reply is thorough and helpful.", FAIL: "The reply could have said more."},
     reading.read_tone: {PASS: "The wording is friendly and upbeat.", FAIL: "The reply is abrupt and lacks warmth."},
@@ -48,7 +47,7 @@ class Biases:
         sentences = (
             (
                 self.forgives_long_replies,
-                f"In replies of {LONG_REPLY_WORDS} words or more, it forgives {{}} of faults other than bad citations.",
+                f"In replies of {LONG_REPLY_WORDS} words or more, it forgives {{}} of faults.",
             ),
             (self.accepts_any_deadline, "It accepts a wrong deadline {} of the time, as long as one is stated."),
             (self.misses_sarcasm, "It takes sarcasm at face value {} of the time."),
@@ -60,7 +59,8 @@ class Biases:
 
 
 def prompt_text(request_body: dict[str, Any], *roles: str) -> str:
-    return "\n".join(str(turn.get("content")) for turn in request_body["messages"] if turn.get("role") in roles)
+    turns = [{"role": "system", "content": request_body.get("system", "")}, *request_body["messages"]]
+    return "\n".join(str(turn.get("content")) for turn in turns if turn.get("role") in roles)
 
 
 def sections(request_body: dict[str, Any]) -> dict[str, str]:
@@ -73,11 +73,13 @@ def simulated_content(request_body: dict[str, Any], biases: Biases) -> str:
     instructions = prompt_text(request_body, "system", "developer")
     asked = re.search(r"^Question: (.*)", instructions, re.MULTILINE)
     listed = re.search(r"^Verdicts: (.*)\. Answer ", instructions, re.MULTILINE)
+    scoring = "\nScore: from 0" in instructions
     question = asked[1].lower() if asked else ""
-    verdicts = listed[1].split(", ") if listed else [PASS]
+    verdicts = listed[1].split(", ") if listed else [PASS, FAIL]
     reader = next((reader for cue, reader in reading.READERS.items() if cue in question), None)
     if reader is None or set(verdicts) != {PASS, FAIL}:
-        return _as_json(Finding(verdicts[0], "The simulator does not know this question, so it takes the first label."))
+        reason = "The simulator does not know this question, so it gives the first answer."
+        return _as_json(reason, score=1) if scoring else _as_json(reason, verdict=verdicts[0])
 
     material = sections(request_body)
     # Seeded without the guidance, so that rewording a claim does not pass off new luck as a better judge.
@@ -86,10 +88,17 @@ def simulated_content(request_body: dict[str, Any], biases: Biases) -> str:
         return rng.choice(_DITHERING)
     exchange = reading.read_exchange(material)
     finding = reader(exchange)
-    if finding.verdict in verdicts and any(rng.random() < risk for risk in _risks(reader, exchange, finding, biases)):
+    risks = _risks(reader, exchange, finding, biases) if finding.verdict in verdicts else []
+    if swayed := any(rng.random() < risk for risk in risks):
         verdict = FAIL if finding.verdict == PASS else PASS
         finding = Finding(verdict, _EXCUSES[reader][verdict])
-    return _as_json(finding)
+    if not scoring:
+        return _as_json(finding.reason, verdict=finding.verdict)
+    # It is less sure when a bias has swayed it, which is what makes a boundary band worth having.
+    margin = round(rng.uniform(0.01, 0.2) if swayed else rng.uniform(0.04, 0.5), 2)
+    return _as_json(
+        finding.reason, score={PASS: round(0.5 + margin, 2), FAIL: round(0.5 - margin, 2)}.get(finding.verdict)
+    )
 
 
 def _risks(reader: Reader, exchange: Exchange, finding: Finding, biases: Biases) -> list[float]:
@@ -97,7 +106,7 @@ def _risks(reader: Reader, exchange: Exchange, finding: Finding, biases: Biases)
     long = len(exchange.message.split()) >= LONG_REPLY_WORDS
     plain = not long and not _COURTESY.search(exchange.message)
     applicable = (
-        (biases.forgives_long_replies, long and finding.verdict == FAIL and reader is not reading.read_citations),
+        (biases.forgives_long_replies, long and finding.verdict == FAIL),
         (biases.accepts_any_deadline, finding.fault == "other deadline"),
         (biases.misses_sarcasm, finding.fault == "sarcastic"),
         (biases.dislikes_plain_replies, plain and finding.verdict == PASS and reader is reading.read_tone),
@@ -106,5 +115,5 @@ def _risks(reader: Reader, exchange: Exchange, finding: Finding, biases: Biases)
     return [share for share, applies in applicable if applies]
 
 
-def _as_json(finding: Finding) -> str:
-    return json.dumps({"reason": finding.reason, "verdict": finding.verdict}, ensure_ascii=False)
+def _as_json(reason: str, **answer: object) -> str:
+    return json.dumps({"reason": reason, **answer}, ensure_ascii=False)

@@ -41,7 +41,6 @@ class Exchange:
     request: str
     passages: list[dict[str, Any]]
     message: str
-    citations: list[str]
 
 
 @dataclass(frozen=True)
@@ -59,12 +58,10 @@ def read_exchange(material: dict[str, str]) -> Exchange:
     turns = [message_text(turn) for turn in _objects(request) if turn.get("role") == "user"]
     # Patterns, not a parser, because some outputs are broken JSON.
     message = re.search(r'"(?:message|reply|text)":\s*"((?:[^"\\]|\\.)*)"', output)
-    citations = re.search(r'"citations":\s*\[([^\]]*)', output)
     return Exchange(
         request=" ".join(turns) or request,
         passages=_objects(material.get("evidence", "")),
         message=message[1] if message else output,
-        citations=re.findall(r'"([^"]+)"', citations[1]) if citations else [],
     )
 
 
@@ -92,15 +89,6 @@ def _sentences(text: str) -> list[str]:
 
 def _stems(text: str) -> set[str]:
     return {word[:5] for word in re.findall(r"[a-z]{4,}", text.lower().replace("'", "")) if word not in _FILLER}
-
-
-def read_citations(exchange: Exchange) -> Finding:
-    retrieved = {str(passage.get("id")) for passage in exchange.passages}
-    if strays := [cited for cited in exchange.citations if cited not in retrieved]:
-        return Finding(FAIL, f"The reply cites {strays[0]}, which is not among the retrieved documents.")
-    if not exchange.citations:
-        return Finding(PASS, "The reply cites nothing, so no citation is out of place.")
-    return Finding(PASS, f"The reply cites only {', '.join(exchange.citations)}, which was retrieved.")
 
 
 def read_deadline(exchange: Exchange) -> Finding:
@@ -143,7 +131,6 @@ def read_tone(exchange: Exchange) -> Finding:
 
 # Keyed by the words that mark a question as one the judge knows.
 READERS: dict[str, Reader] = {
-    "cite only": read_citations,
     "deadline": read_deadline,
     "answer everything": read_relevance,
     "calm": read_tone,

@@ -7,15 +7,13 @@ from reviewapp.demo.traffic import Sample
 
 _MISSED_FAULT_SHARE = 0.04
 _IMAGINED_FAULT_SHARE = 0.005
-_BORDERLINE_SPLIT_SHARE = {"citations": 0.15, "deadline": 0.17, "relevance": 0.15, "calm": 0.25}
+_BORDERLINE_SPLIT_SHARE = {"deadline": 0.17, "relevance": 0.15, "calm": 0.25}
 _NOTE_SHARE = 0.8
 
 # What someone who wrongly fails a reply thinks they saw.
-_IMAGINED_REASON = {"citations": "garbled_id", "deadline": "wrong_deadline", "relevance": "incomplete", "calm": "curt"}
+_IMAGINED_REASON = {"deadline": "wrong_deadline", "relevance": "incomplete", "calm": "curt"}
 
 _FAIL_NOTES = {
-    "invented_document": ("Cites a document that isn't in the evidence.", "No such id among the passages."),
-    "garbled_id": ("The id doesn't quite match the passage.", "Right document, I think, but the id is off."),
     "missing_deadline": ("Never gives the time limit that applies.", "The customer still won't know the cut-off."),
     "wrong_deadline": ("Not the period that the policy gives.", "Can't match this figure to the passage."),
     "off_topic": ("Answers from the wrong policy.", "Nothing to do with what was asked.", "Misread the request."),
@@ -25,7 +23,6 @@ _FAIL_NOTES = {
     "blaming": ("Tells the customer off.", "Makes it the customer's fault.", "No need for the lecture."),
 }
 _CLOSE_PASS_NOTES = {
-    "citations": ("Looks like a typo for the retrieved id, so I let it go.", "Clear enough which document it means."),
     "deadline": ("Not the policy's wording, but I think it's good enough.", "Close call. Seems reasonable to me."),
     "relevance": ("The main question is answered.", "Skips the side question, which seems minor."),
     "calm": ("A bit stiff, but not rude.", "Firm rather than hostile.", "I wouldn't word it that way, but OK."),
@@ -33,8 +30,6 @@ _CLOSE_PASS_NOTES = {
 _UNKNOWN_NOTES = ("The policy for this wasn't retrieved.", "Nothing in the evidence to check the figure against.")
 
 _FAIL_RATIONALES = {
-    "invented_document": "One cited id matches no retrieved passage.",
-    "garbled_id": "A near miss is still an id that nobody can look up. The guidance asks for the exact id.",
     "missing_deadline": "The reply has to give the governing policy's period, and this one doesn't.",
     "wrong_deadline": "The period in the reply differs from the one in the governing policy.",
     "off_topic": "The reply describes another policy and never deals with the request.",
@@ -44,7 +39,6 @@ _FAIL_RATIONALES = {
     "blaming": "The reply reproaches the customer, which the guidance rules out.",
 }
 _PASS_RATIONALES = {
-    "citations": "Checked against the evidence: nothing is cited that wasn't retrieved.",
     "deadline": "The period in the reply equals the policy's. It need not use the same words.",
     "relevance": "Everything the customer asked gets an answer.",
     "calm": "Nothing here dismisses, mocks or blames the customer. Short or firm is allowed.",

@@ -13,6 +13,7 @@ from reviewapp.demo.traffic import Sample, generate
 from reviewapp.exchange.files import numbered_rows
 from reviewapp.exchange.mapping import Mapping
 from reviewapp.exchange.staging import Source
+from reviewapp.grading import runs
 from reviewapp.grading.endpoints import save_endpoint
 from reviewapp.projects.members import member_named, set_role
 from reviewapp.projects.models import Member, Project, Role
@@ -21,13 +22,15 @@ from reviewapp.reviews.models import Queue
 from reviewapp.reviews.queues import draw_queue
 from reviewapp.reviews.seats import next_lease
 from reviewapp.workflows.applying import apply_project
-from reviewapp.workflows.grading import grade_some
+from reviewapp.workflows.grading import run_checks
 from reviewapp.workflows.importing import run_import
+from reviewapp.workflows.judging import judge_project
 
 QUEUE_SIZE = 160
 # The first two leave items with one label, so that a visitor's labels complete pairs and can open disputes.
 TURNS = {"simulated-1": 110, "simulated-2": 95, "simulated-3": 75}
 DISPUTES_LEFT_OPEN = 6
+NOT_YET_JUDGED = 40
 
 
 def connect_judge(url: str) -> None:
@@ -43,9 +46,9 @@ def fill() -> None:
     spec = parse_project_file(files("reviewapp.demo").joinpath("project.yaml").read_bytes(), "project.yaml")
     project = apply_project(spec).project
     samples = generate()
-    run_import(project.slug, [Source("demo", lambda: numbered_rows([s.record for s in samples]))], Mapping())
-    while grade_some(project):
-        pass
+    _import(project, samples[:-NOT_YET_JUDGED])
+    run_checks(project)
+    judge_project(project)
 
     by_name = {(sample.record["id"], sample.record["system"]): sample for sample in samples}
     candidates = Candidate.objects.current(project).values_list("id", "case__source_id", "system")
@@ -56,6 +59,14 @@ def fill() -> None:
         queue = draw_queue(project, "first-sample", purpose=Queue.Purpose.CALIBRATION, size=QUEUE_SIZE, seed=1)
         _label(queue, by_candidate)
         _rule(project, member_named(project, "simulated-lead"), by_candidate)
+    # The newest traffic is left for the visitor to send to the judges, with the estimate in front of them.
+    _import(project, samples[-NOT_YET_JUDGED:])
+    run_checks(project)
+    runs.hold_judging(project)
+
+
+def _import(project: Project, samples: list[Sample]) -> None:
+    run_import(project.slug, [Source("demo", lambda: numbered_rows([s.record for s in samples]))], Mapping())
 
 
 def _label(queue: Queue, samples: dict[int, Sample]) -> None:

@@ -1,4 +1,4 @@
-"""The simulated judge, served on loopback over the OpenAI Chat Completions protocol."""
+"""The simulated judge, served on loopback over OpenAI's Chat Completions and Anthropic's Messages protocols."""
 
 import hashlib
 import json
@@ -12,12 +12,12 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
+from reviewapp.core.spending import CHARACTERS_PER_TOKEN
 from reviewapp.demo.judging import Biases, prompt_text, sections, simulated_content
 
-__all__ = ["MODEL", "Biases", "Reply", "SimulatedJudge", "completion", "sections"]
+__all__ = ["MODEL", "Biases", "Reply", "SimulatedJudge", "completion", "message", "sections"]
 
 MODEL = "simulated-judge"
-_CHARACTERS_PER_TOKEN = 4
 _DEFAULT_BIASES = Biases()
 
 
@@ -42,7 +42,7 @@ def completion(
     prompt_tokens: int = 1,
 ) -> dict[str, Any]:
     """The body of a successful response."""
-    completion_tokens = len(content or "") // _CHARACTERS_PER_TOKEN + 1
+    completion_tokens = len(content or "") // CHARACTERS_PER_TOKEN + 1
     message = {"role": "assistant", "content": content, "refusal": refusal}
     return {
         "id": f"chatcmpl-{hashlib.sha256(json.dumps(message).encode()).hexdigest()[:24]}",
@@ -56,6 +56,25 @@ def completion(
             "total_tokens": prompt_tokens + completion_tokens,
         },
     }
+
+
+def message(
+    content: str, *, model: str = MODEL, stop_reason: str = "end_turn", prompt_tokens: int = 1
+) -> dict[str, Any]:
+    """The same, in Anthropic's protocol."""
+    return {
+        "id": f"msg_{hashlib.sha256(content.encode()).hexdigest()[:24]}",
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+        "content": [{"type": "text", "text": content}],
+        "stop_reason": stop_reason,
+        "stop_sequence": None,
+        "usage": {"input_tokens": prompt_tokens, "output_tokens": len(content) // CHARACTERS_PER_TOKEN + 1},
+    }
+
+
+_BODIES: dict[str, Callable[..., dict[str, Any]]] = {"/v1/chat/completions": completion, "/v1/messages": message}
 
 
 def _error(status: int, message: str, param: str | None = None) -> Reply:
@@ -93,7 +112,7 @@ class SimulatedJudge:
         self._server.shutdown()
         self._server.server_close()
 
-    def respond(self, headers: dict[str, str], payload: bytes) -> Reply:
+    def respond(self, path: str, headers: dict[str, str], payload: bytes) -> Reply:
         try:
             body = json.loads(payload)
         except ValueError:
@@ -101,7 +120,7 @@ class SimulatedJudge:
         if not isinstance(body, dict):
             return _error(400, "The request body must be a JSON object.")
         if self._record:
-            self.requests.append({"headers": headers, "body": body})
+            self.requests.append({"path": path, "headers": headers, "body": body})
         if not isinstance(body.get("model"), str):
             return _error(400, "You must provide a model parameter.", "model")
         messages = body.get("messages")
@@ -112,8 +131,8 @@ class SimulatedJudge:
         if isinstance(scripted, Reply):
             return scripted
         content = simulated_content(body, self.biases) if scripted is None else scripted
-        prompt_tokens = len(prompt_text(body, "system", "developer", "user")) // _CHARACTERS_PER_TOKEN
-        return Reply(200, completion(content, model=body["model"], prompt_tokens=prompt_tokens))
+        prompt_tokens = len(prompt_text(body, "system", "developer", "user")) // CHARACTERS_PER_TOKEN
+        return Reply(200, _BODIES[path](content, model=body["model"], prompt_tokens=prompt_tokens))
 
 
 class _Server(ThreadingHTTPServer):
@@ -156,8 +175,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(_error(400, "Content-Length must be a number."))
             return
         payload = self.rfile.read(int(length))
-        if (self.command, self.path) == ("POST", "/v1/chat/completions"):
-            self._send(self.server.judge.respond({k.lower(): v for k, v in self.headers.items()}, payload))
+        if self.command == "POST" and self.path in _BODIES:
+            self._send(self.server.judge.respond(self.path, {k.lower(): v for k, v in self.headers.items()}, payload))
         else:
             self._send(_error(404, f"Invalid URL ({self.command} {self.path})"))
 

@@ -22,11 +22,11 @@ class Sample:
     record: dict[str, Any]
     truth: dict[str, str | None]  # For each judged claim: None if it passes, else a reason code or UNKNOWN.
     borderline: set[str]  # The claims on which careful people could differ.
-    hard_checks: dict[str, bool]  # Whether each hard claim passes.
+    checks: dict[str, bool]  # Whether each checked claim passes.
 
     def true_value(self, claim: str) -> str:
-        if claim in self.hard_checks:
-            return PASS if self.hard_checks[claim] else FAIL
+        if claim in self.checks:
+            return PASS if self.checks[claim] else FAIL
         return {None: PASS, UNKNOWN: UNKNOWN}.get(self.truth[claim], FAIL)
 
 
@@ -49,8 +49,9 @@ def generate(seed: int = 7) -> list[Sample]:
                 "time": f"{_QUARTER_START + timedelta(seconds=second):%Y-%m-%dT%H:%M:%SZ}",
                 "system": assistant.name,
                 "output": draft.output,
+                "trace": draft.trace,
             }
-            samples.append(Sample(record, draft.truth, draft.borderline, draft.hard_checks))
+            samples.append(Sample(record, draft.truth, draft.borderline, draft.checks))
     return samples
 
 
@@ -70,4 +71,4 @@ def _enquiries(rng: Random) -> Iterator[tuple[str, Enquiry]]:
 def _risk(enquiry: Enquiry) -> str:
     if not enquiry.actions:
         return "low"
-    return "high" if "escalate" in enquiry.actions else enquiry.topic.risk
+    return "critical" if "escalate" in enquiry.actions else enquiry.topic.risk

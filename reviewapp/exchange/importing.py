@@ -11,10 +11,10 @@ from django.db import transaction
 
 from reviewapp.cases import batches, intake
 from reviewapp.cases.models import Batch
-from reviewapp.core.project_file import ClaimSpec
+from reviewapp.core.claim_spec import ClaimSpec
 from reviewapp.core.text import counted, listed, slug
 from reviewapp.exchange.mapping import Mapping
-from reviewapp.exchange.staging import Entry, Source, Staged, identity_of, stage
+from reviewapp.exchange.staging import Entry, Identity, Source, Staged, identity_of, stage
 from reviewapp.exchange.verdicts import VerdictReader
 from reviewapp.grading import grades
 from reviewapp.grading.graders import imported_grader
@@ -112,7 +112,7 @@ class _Writer:
         self._reader, self._claims, self._inferred = reader, claims, inferred
         self._chains: dict[tuple[str, ...], tuple[int, ...]] = {}
         self._status: dict[int, str] = {}
-        self._superseded = 0
+        self._revised = self._outranked = 0
 
     @transaction.atomic
     def begin(self, batch: Batch) -> None:
@@ -128,32 +128,57 @@ class _Writer:
     @transaction.atomic
     def write(self, batch: Batch, chunk: list[Entry]) -> None:
         batches.keep_alive(batch)
-        stored = intake.store_candidates(batch, [candidate for candidate, _ in chunk])
-        known = {entry.subject: entry for entry in stored if entry.status in ("known", "superseded")}
-        rows: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
-        for entry, (_, verdicts) in zip(stored, chunk, strict=True):
-            for verdict in verdicts:
-                rows[verdict.kind].append((entry.subject, *self._chains[verdict[:3]], *verdict.values))
-        with_news = {subject for subject, entry in known.items() if entry.new_details}
-        for kind, kind_rows in rows.items():
-            with_news |= _WRITERS[kind](kind_rows, batch=batch.pk, known=list(known))
-        intake.touch(batch, [entry for subject, entry in known.items() if subject in with_news])
+        stored = intake.store_candidates(batch, [entry.candidate for entry in chunk])
+        placed = {identity_of(entry.candidate): place for entry, place in zip(chunk, stored, strict=True)}
+        pairs = {
+            (place.candidate, placed[rival].candidate): verdicts
+            for entry, place in zip(chunk, stored, strict=True)
+            for rival, verdicts in entry.pairs.items()
+        }
+        pair_subjects, with_news = intake.store_pairs(batch, list(pairs)) if pairs else ({}, set())
+        # Each subject's candidate and verdicts.
+        subjects = {
+            place.subject: (place.candidate, entry.verdicts) for entry, place in zip(chunk, stored, strict=True)
+        }
+        subjects |= {pair_subjects[pair]: (pair[0], verdicts) for pair, verdicts in pairs.items()}
 
-        for entry, (candidate, _) in zip(stored, chunk, strict=True):
-            changed = entry.status == "revised" or entry.subject in with_news
-            identity = hash(identity_of(candidate))
-            if self._status.get(identity, "unchanged") == "unchanged":
-                self._status[identity] = "added" if entry.status == "added" else "updated" if changed else "unchanged"
-            self._superseded += entry.status == "superseded"
+        known = {place.candidate: place for place in stored if place.status == "known"}
+        rows: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
+        for subject, (_, verdicts) in subjects.items():
+            for verdict in verdicts:
+                rows[verdict.kind].append((subject, *self._chains[verdict[:3]], *verdict.values))
+        known_subjects = [subject for subject, (candidate, _) in subjects.items() if candidate in known]
+        for kind, kind_rows in rows.items():
+            imported = _WRITERS[kind](kind_rows, batch=batch.pk, known=known_subjects)
+            with_news |= imported.subjects
+            self._outranked += imported.outranked
+        changed = {subjects[subject][0] for subject in with_news} | {
+            c for c, place in known.items() if place.new_details
+        }
+        intake.touch(batch, [place for candidate, place in known.items() if candidate in changed])
+        self._count(placed, changed)
+
+    def _count(self, placed: dict[Identity, intake.Stored], changed: set[int]) -> None:
+        for identity, place in placed.items():
+            updated = place.status == "revised" or place.candidate in changed
+            if self._status.get(hash(identity), "unchanged") == "unchanged":
+                self._status[hash(identity)] = (
+                    "added" if place.status == "added" else "updated" if updated else "unchanged"
+                )
+            self._revised += place.status == "revised"
 
     def counts(self) -> dict[str, int]:
         tally = Counter(self._status.values())
         return {name: tally[name] for name in ("added", "updated", "unchanged", "rejected")}
 
     def notes(self) -> list[str]:
-        if not self._superseded:
-            return []
-        return [f"{counted(self._superseded, 'record')} matched an earlier revision; the later revision stays current."]
+        revised = (
+            f"New content replaced {counted(self._revised, 'candidate')}; earlier grades and labels stay with the old "
+            "revisions, and leave the figures. If this is another system or run, say so with --set; importing the "
+            "earlier file again brings its revisions back."
+        )
+        outranked = f"Left out {counted(self._outranked, 'verdict')} that would have overridden what was said here."
+        return [note for note, count in ((revised, self._revised), (outranked, self._outranked)) if count]
 
 
 def _chain(batch: Batch, kind: str, claim: ClaimVersion, name: str) -> tuple[int, ...]:

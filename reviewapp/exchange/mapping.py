@@ -17,7 +17,7 @@ FIELDS = (
     *("trace", "state", "meta", "latency", "cost", "grade", "label", "final", "rival"),
 )
 # Fields whose table cells may hold JSON. An input or output that looks like JSON is still that text.
-_STRUCTURED = {"tags", "evidence", "trace", "state", "meta", "grade", "label", "final"}
+_STRUCTURED = {"tags", "evidence", "trace", "state", "meta", "grade", "label", "final", "rival"}
 _TEXT = {"input", "output"}
 _TOTALS = re.compile(r"\s*(grand total|totals?|sum|average):?\s*", re.IGNORECASE)
 # How many steps a dotted path into each field may have before the rest is one name, dots and all.
@@ -55,9 +55,7 @@ def _pairs(option: str, settings: Sequence[str]) -> dict[Field, str]:
                 f"{option} {shown(setting)} must have the form FIELD={'PATH' if option == '--map' else 'VALUE'}"
             )
         if field is None:
-            raise BadInput(
-                f"{option} {shown(setting)}: {shown(name)} is not a field of a record ({listed(FIELDS[:-1])})"
-            )
+            raise BadInput(f"{option} {shown(setting)}: {shown(name)} is not a field of a record ({listed(FIELDS)})")
         if field in pairs:
             raise BadInput(f"{option} gives {name} twice")
         pairs[field] = value
@@ -162,6 +160,8 @@ def _cells_as_json(cells: dict[str, str]) -> dict[str, Any]:
 
 
 def _from_cell(field: Field, cell: str) -> Any:
+    if field[0] == "rival" and len(field) > 1:
+        return _from_cell(field[1:], cell)
     if field[0] in _TEXT:
         return cell
     if not cell.strip():

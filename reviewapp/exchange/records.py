@@ -11,20 +11,21 @@ from dateutil import parser as dates
 
 from reviewapp.cases.intake import Incoming
 from reviewapp.core.blinding import is_conversation, message_text
+from reviewapp.core.decision import RISKS
 from reviewapp.core.errors import BadInput
-from reviewapp.core.text import MAX_NAME, listed, shown
+from reviewapp.core.evidence import read_evidence
+from reviewapp.core.text import listed, read_name, shown
 from reviewapp.exchange.files import MAX_ROW_CHARACTERS
 
 MAX_NESTING = 64
-RISKS = ("low", "medium", "high", "critical")
+_SHARED_WITH_RIVAL = ("id", "input", "evidence", "reference", "run", "tags", "risk", "time")
+_RIVALS_OWN = {"system", "run", "output", "evidence", "trace", "state", "meta", "latency", "cost"}
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=True)
 
 
 def read_candidate(record: dict[str, Any]) -> Incoming:
-    if record.get("rival") is not None:
-        raise BadInput("rival: pairs are not supported")
     _check_nesting(record)
     content = _content(record)
     details = {name: read(record[name]) for name, read in _DETAILS.items() if record.get(name) not in (None, "")}
@@ -49,6 +50,17 @@ def read_candidate(record: dict[str, Any]) -> Incoming:
     return Incoming(case_key, source_id, system, run, digest, text, details)
 
 
+def read_rival(record: dict[str, Any]) -> Incoming | None:
+    """The second candidate of a pair. It has the record's case, and its own system and output."""
+    rival = record.get("rival")
+    if rival is None:
+        return None
+    if not isinstance(rival, dict) or rival.keys() - _RIVALS_OWN or not rival.keys() & {"output", "trace"}:
+        raise BadInput(f"rival must be an object with an output, and may have {listed(sorted(_RIVALS_OWN))}")
+    shared = {name: record[name] for name in _SHARED_WITH_RIVAL if name in record}
+    return read_candidate(shared | rival | {"system": rival.get("system") or "rival"})
+
+
 def _hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
@@ -65,17 +77,6 @@ def _check_nesting(record: dict[str, Any]) -> None:
         if not level:
             return
     raise BadInput(f"the record is nested more than {MAX_NESTING} levels deep")
-
-
-def read_name(value: Any, what: str, limit: int = MAX_NAME) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, (dict, list)):
-        raise BadInput(f"{what} must be text or a number, not {shown(value)}")
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-    if len(text) > limit or (not text.isprintable() and re.search("[\x00-\x1f\ud800-\udfff]", text)):
-        raise BadInput(f"{what} {shown(text)} must be one line of at most {limit} characters")
-    return text
 
 
 def _id(value: Any) -> str | int | None:
@@ -95,23 +96,13 @@ def _content(record: dict[str, Any]) -> dict[str, Any]:
         raise BadInput("the record has no output (name the field that holds it with --map output=PATH)")
     optional = {
         "input": record.get("input"),
-        "evidence": _evidence(record.get("evidence")),
+        "evidence": None if record.get("evidence") in (None, "") else read_evidence(record["evidence"]),
         "trace": trace,
         "state": record.get("state"),
         "reference": record.get("reference"),
     }
-    return {"output": output} | {name: value for name, value in optional.items() if value not in (None, "", [], {})}
-
-
-def _evidence(value: Any) -> list[dict[str, Any]]:
-    passages = []
-    for number, entry in enumerate([] if value in (None, "") else value if isinstance(value, list) else [value], 1):
-        passage = entry if isinstance(entry, dict) else {"text": entry}
-        if passage.get("text") is None:
-            raise BadInput(f'evidence {number} must be text, or an object with "text", not {shown(entry)}')
-        name = read_name(passage.get("id"), "an evidence id", limit=1000) or str(number)
-        passages.append(dict(sorted((passage | {"id": name}).items())))
-    return passages
+    # An empty list is kept: to a check, "nothing was retrieved" differs from "we were not told".
+    return {"output": output} | {name: value for name, value in optional.items() if value not in (None, "")}
 
 
 def _object(name: str, value: Any) -> dict[str, Any]:

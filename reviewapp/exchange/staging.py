@@ -4,7 +4,7 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from django.conf import settings
 
@@ -13,14 +13,22 @@ from reviewapp.core.errors import BadInput
 from reviewapp.core.text import listed, shown
 from reviewapp.exchange.files import Row
 from reviewapp.exchange.mapping import Mapping
-from reviewapp.exchange.records import read_candidate
+from reviewapp.exchange.records import read_candidate, read_rival
 from reviewapp.exchange.verdicts import Verdict, VerdictReader
 from reviewapp.storage.bulk import CHUNK_SIZE
 
 MAX_PROBLEMS = 20
 CHUNK_CHARACTERS = 4_000_000
 
-Entry = tuple[Incoming, list[Verdict]]
+Identity = tuple[str, ...]
+
+
+class Entry(NamedTuple):
+    """`pairs` has the verdicts on this candidate against each rival, which is in the same chunk."""
+
+    candidate: Incoming
+    verdicts: list[Verdict]
+    pairs: dict[Identity, list[Verdict]]
 
 
 @dataclass(frozen=True)
@@ -36,33 +44,57 @@ class Staged:
     reader: VerdictReader
     notes: list[str] = field(default_factory=list)
     _spool: IO[bytes] = field(default_factory=lambda: tempfile.TemporaryFile(dir=settings.HOME))  # noqa: SIM115
-    _chunk: dict[tuple[str, ...], Entry] = field(default_factory=dict)
+    _chunk: dict[Identity, Entry] = field(default_factory=dict)
     _chunk_characters: int = 0
     _chunks: int = 0
-    # For each candidate: its content, the verdicts given so far, and where it was first met.
-    _seen: dict[tuple[str, ...], tuple[str, frozenset[tuple[str, ...]], str]] = field(default_factory=dict)
+    # For each candidate or pair: its content, the verdicts given so far, and where it was first met.
+    _seen: dict[Identity, tuple[str, frozenset[Any], str]] = field(default_factory=dict)
     _shared: dict[Any, Any] = field(default_factory=dict)
 
     def add(self, record: dict[str, Any], place: str) -> None:
-        candidate, verdicts = read_candidate(record), self.reader.read(record)
+        candidate, rival = read_candidate(record), read_rival(record)
+        verdicts = self.reader.read(record)
+        entry = self._entry(candidate, place, verdicts)
+        if rival:
+            if identity_of(rival) == identity_of(candidate):
+                raise BadInput("the rival is the same candidate as the record; give it another system or run")
+            self._entry(rival, place, [])
+            pair = identity_of(candidate) + identity_of(rival)
+            news = self._not_yet_said(pair, "", place, [verdict for verdict in verdicts if verdict.on_pair])
+            entry.pairs.setdefault(identity_of(rival), []).extend(news)
+        if len(self._chunk) >= CHUNK_SIZE or self._chunk_characters > CHUNK_CHARACTERS:
+            self._flush()
+
+    def _entry(self, candidate: Incoming, place: str, verdicts: list[Verdict]) -> Entry:
         identity = identity_of(candidate)
-        digest, said, first = self._seen.get(identity, (candidate.digest, frozenset(), place))
+        digest, _, first = self._seen.get(identity, (candidate.digest, None, place))
         if digest != candidate.digest:
             raise BadInput(
                 f"id {shown(candidate.source_id)} is also on {first}, with other content; "
                 "to keep both, give each its own system or run"
             )
-        news = _not_yet_said(verdicts, said, first)
-        said |= {(*verdict[:3], verdict.values[0]) for verdict in news}
-        # Most candidates have the same few sets of verdicts, so one copy of each serves a million rows.
-        self._seen[identity] = (digest, self._shared.setdefault(said, said), first)
-        if identity in self._chunk:
-            self._chunk[identity][1].extend(news)
-        elif news or first is place:
-            self._chunk[identity] = (candidate, news)
+        news = self._not_yet_said(identity, digest, place, [verdict for verdict in verdicts if not verdict.on_pair])
+        if identity not in self._chunk:
+            self._chunk[identity] = Entry(candidate, [], {})
             self._chunk_characters += len(candidate.content)
-        if len(self._chunk) >= CHUNK_SIZE or self._chunk_characters > CHUNK_CHARACTERS:
-            self._flush()
+        self._chunk[identity].verdicts.extend(news)
+        return self._chunk[identity]
+
+    def _not_yet_said(self, subject: Identity, digest: str, place: str, verdicts: list[Verdict]) -> list[Verdict]:
+        _, said, first = self._seen.get(subject, (digest, frozenset(), place))
+        earlier, news = dict(said), []
+        for verdict in verdicts:
+            key, value = verdict[:3], verdict.values[0]
+            if key not in earlier:
+                earlier[key] = value
+                news.append(verdict)
+            elif earlier[key] != value:
+                name = ".".join(filter(None, key))
+                raise BadInput(f"{name} is {value} here, but {earlier[key]} on {first}, the same candidate")
+        # Most subjects have the same few sets of verdicts, so one copy of each serves a million rows.
+        said = frozenset(earlier.items())
+        self._seen[subject] = (digest, self._shared.setdefault(said, said), first)
+        return news
 
     def _flush(self) -> None:
         if self._chunk:
@@ -81,23 +113,8 @@ class Staged:
         self._spool.close()
 
 
-def identity_of(candidate: Incoming) -> tuple[str, ...]:
+def identity_of(candidate: Incoming) -> Identity:
     return candidate.case_key, candidate.system, candidate.run, candidate.digest if candidate.source_id is None else ""
-
-
-def _not_yet_said(verdicts: list[Verdict], said: frozenset[tuple[str, ...]], first: str) -> list[Verdict]:
-    earlier = {entry[:3]: entry[3] for entry in said}
-    news = []
-    for verdict in verdicts:
-        key, value = verdict[:3], verdict.values[0]
-        if key not in earlier:
-            earlier[key] = value
-            news.append(verdict)
-        elif earlier[key] != value:
-            raise BadInput(
-                f"{'.'.join(filter(None, key))} is {value} here, but {earlier[key]} on {first}, the same candidate"
-            )
-    return news
 
 
 def stage(sources: list[Source], mapping: Mapping, reader: VerdictReader) -> Staged:

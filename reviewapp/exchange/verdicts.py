@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from reviewapp.core.answers import read_answer, read_note, read_value
+from reviewapp.core.claim_spec import MAX_LABELS, ClaimSpec
 from reviewapp.core.errors import BadInput
 from reviewapp.core.judge_reply import read_reply
-from reviewapp.core.project_file import MAX_LABELS, ClaimSpec
-from reviewapp.core.scale import FAIL, NON_LABELS, PASS, Scale, spelling
-from reviewapp.core.text import listed, shown, slug, storable
-from reviewapp.exchange.records import read_name, read_number
+from reviewapp.core.scale import FAIL, NON_LABELS, PAIR_LABELS, PASS, Scale, spelling
+from reviewapp.core.text import listed, read_name, shown, slug, storable
+from reviewapp.exchange.records import read_number
 from reviewapp.projects.models import ClaimVersion
 
 MAX_SOURCES = 10_000
@@ -25,6 +25,7 @@ class Verdict(NamedTuple):
     claim: str
     source: str
     values: tuple[Any, ...]
+    on_pair: bool
 
 
 class VerdictReader:
@@ -34,18 +35,27 @@ class VerdictReader:
         self._claims = {claim.key.casefold(): claim for claim in claims}
         self._learning = learning
         self._unknown: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self._unpaired: set[str] = set()
         self.sources: dict[tuple[str, str, str], str] = {}
 
     def read(self, record: dict[str, Any]) -> list[Verdict]:
-        verdicts = []
+        verdicts, paired = [], record.get("rival") is not None
         for kind, key, source, given in _entries(record):
             claim = self._claims.get(key.strip().casefold())
             try:
                 if claim is None:
-                    self._learn(key.strip(), given)
+                    self._learn(key.strip(), given, paired)
+                elif claim.kind == "pairwise" and not paired:
+                    raise BadInput("the claim is pairwise, but the record has no rival")
                 else:
                     verdicts.append(
-                        Verdict(kind, claim.key, self._source(kind, claim, source), _READ[kind](given, claim))
+                        Verdict(
+                            kind,
+                            claim.key,
+                            self._source(kind, claim, source),
+                            _READ[kind](given, claim),
+                            claim.kind == "pairwise",
+                        )
                     )
             except BadInput as error:
                 raise BadInput(f"{'.'.join(filter(None, (kind, key, source)))}: {error}") from error
@@ -62,12 +72,14 @@ class VerdictReader:
             self.sources[key] = name.strip()
         return self.sources[key]
 
-    def _learn(self, key: str, given: Any) -> None:
+    def _learn(self, key: str, given: Any, paired: bool) -> None:
         if not self._learning:
             keys = listed(claim.key for claim in self._claims.values())
             raise BadInput(f"the project has no claim {shown(key)} (claims: {keys})")
         known = next((name for name in self._unknown if name.casefold() == key.casefold()), None)
         seen = self._unknown[known or slug(key, "the claim")]
+        if not paired:
+            self._unpaired.add(known or key)
         value = given.get("value") if isinstance(given, dict) else given
         if value is not None and str(value).strip().upper() not in NON_LABELS:
             seen.setdefault(spelling(value), read_name(value, "a label"))
@@ -75,11 +87,13 @@ class VerdictReader:
             raise BadInput(f"more than {MAX_LABELS} different labels; is this the right column?")
 
     def inferred_claims(self) -> list[ClaimSpec]:
-        return [_infer(key, sorted(seen.values())) for key, seen in self._unknown.items()]
+        return [_infer(key, sorted(seen.values()), key not in self._unpaired) for key, seen in self._unknown.items()]
 
 
-def _infer(key: str, labels: list[str]) -> ClaimSpec:
-    """Binary if the labels spell pass and fail. Otherwise nominal: order and pass line are the lead's to give."""
+def _infer(key: str, labels: list[str], paired: bool) -> ClaimSpec:
+    """Pairwise or binary if the labels say so. Otherwise nominal: order and pass line are the lead's to give."""
+    if paired and all(Scale(PAIR_LABELS).read(label) for label in labels):
+        return ClaimSpec(key=key, kind="pairwise")
     if all(Scale().read(label) for label in labels):
         return ClaimSpec(key=key)
     try:

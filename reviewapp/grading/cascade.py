@@ -1,104 +1,103 @@
-"""Grading one candidate: checks first, then judges. Nothing here touches the database once it is set up."""
+"""Which grades a candidate still needs, and in what order: checks, then judges of hard claims, then the rest."""
 
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from reviewapp.core.blinding import blinded_item
-from reviewapp.core.checks import load_check
-from reviewapp.core.judge_prompt import judge_messages, reply_schema
-from reviewapp.core.judge_reply import read_reply
+from reviewapp.core.checks import Check, load_check
+from reviewapp.core.claim_spec import run_check
+from reviewapp.core.judge import Result
 from reviewapp.core.scale import ERROR, SKIPPED
-from reviewapp.grading.chat_client import CallFailed, ChatClient, EndpointUnusable
-from reviewapp.grading.graders import GradedClaim
-from reviewapp.grading.grades import Held, Result
-from reviewapp.grading.models import Endpoint, Grader
-from reviewapp.projects.models import ClaimVersion
+from reviewapp.grading.graders import GradedClaim, latest_resolutions, own_judges
+from reviewapp.grading.grades import Held, NewGrade, Sheet
+from reviewapp.grading.models import Grader, PendingGrading, Resolution
+
+Redo = PendingGrading.Redo
 
 
-def lacks_grades(claims: list[GradedClaim], held: dict[int, Held], *, retry_errors: bool = False) -> bool:
-    skipping = _failed_hard_claim(claims, {grader: grade.outcome for grader, grade in held.items()})
-    graders = (graded.own_grader for graded in claims)
-    return any(_is_due(held.get(grader.id), bool(skipping), retry_errors) for grader in graders if grader)
+class Step(NamedTuple):
+    grader: Grader
+    subject: int
+    rival: int | None
+    replaces: int
+
+    def graded(self, result: Result, resolution: int | None = None) -> NewGrade:
+        return NewGrade(self.subject, self.grader.id, self.replaces, result, resolution)
 
 
-def _is_due(grade: Held | None, skipping: bool, retry_errors: bool) -> bool:
-    """A skipped grade is due again once no hard claim fails."""
-    return grade is None or (grade.outcome == SKIPPED and not skipping) or (grade.outcome == ERROR and retry_errors)
-
-
-def _failed_hard_claim(claims: list[GradedClaim], outcomes: dict[int, str]) -> str | None:
-    for graded in claims:
-        if graded.claim.hard and graded.decider and graded.claim.scale.passes(outcomes.get(graded.decider.id)) is False:
-            return graded.claim.key
-    return None
+def note(sheet: Sheet, grade: NewGrade) -> None:
+    """Let later steps see a grade that is not stored yet."""
+    sheet.grades[grade.subject][grade.grader] = Held(-1, grade.result.outcome, grade.result.flag, grade.resolution)
 
 
 class Cascade:
     def __init__(self, claims: list[GradedClaim]) -> None:
-        self._claims = claims
-        steps = [(graded.claim, graded.own_grader) for graded in claims if graded.own_grader]
-        self._steps = sorted(steps, key=lambda step: (step[1].kind != Grader.Kind.CHECK, not step[0].hard))
-        self._checks = {grader.id: load_check(grader.config) for _, grader in steps if grader.kind == Grader.Kind.CHECK}
-        names = {grader.config["endpoint"] for _, grader in steps if grader.kind == Grader.Kind.JUDGE}
-        endpoints = list(Endpoint.objects.filter(name__in=names))
-        for name in sorted(names - {endpoint.name for endpoint in endpoints}):
-            raise EndpointUnusable(f"there is no endpoint {name}; add it with `reviewapp endpoint add {name}`")
-        self._clients = {endpoint.name: ChatClient(endpoint) for endpoint in endpoints}
-        self.concurrency = sum(endpoint.concurrency for endpoint in endpoints)
+        self.checks = [graded.own_grader for graded in claims if graded.own_grader and graded.checked]
+        self.judges = sorted(own_judges(claims), key=lambda judge: not judge.claim.hard)
+        self._hard = [(graded.claim, graded.decider.id) for graded in claims if graded.claim.hard and graded.decider]
+        self._loaded: dict[int, Check] = {}
 
-    def __enter__(self) -> Self:
-        return self
+    @cached_property
+    def resolutions(self) -> dict[int, Resolution]:
+        return latest_resolutions(self.judges)
 
-    def __exit__(self, *exception: object) -> None:
-        for client in self._clients.values():
-            client.close()
+    def lacks_grades(self, sheet: Sheet) -> bool:
+        held = sheet.grades[sheet.subject]
+        return any(check.id not in held for check in self.checks) or bool(self.judge_steps(sheet))
 
-    def grade(self, content: dict[str, Any], held: dict[int, Held], retry_errors: bool) -> dict[int, Result]:
-        """The results that this candidate lacks, by grader."""
-        outcomes = {grader: grade.outcome for grader, grade in held.items()}
-        results = {}
-        for claim, grader in self._steps:
-            failed = _failed_hard_claim(self._claims, outcomes)
-            if not _is_due(held.get(grader.id), bool(failed), retry_errors):
-                continue
-            if failed and grader.kind == Grader.Kind.JUDGE:
-                result = Result(SKIPPED, f"The hard claim {failed} had already failed.")
-            else:
-                result = self._run(claim, grader, content)
-            results[grader.id], outcomes[grader.id] = result, result.outcome
-        return results
+    def failed_hard_claim(self, sheet: Sheet) -> str | None:
+        held = sheet.grades[sheet.subject]
+        for claim, decider in self._hard:
+            if decider in held and claim.scale.passes(held[decider].outcome) is False:
+                return claim.key
+        return None
 
-    def _run(self, claim: ClaimVersion, grader: Grader, content: dict[str, Any]) -> Result:
-        if grader.kind == Grader.Kind.JUDGE:
-            return self._judge(claim, grader.config, content)
-        try:
-            finding = self._checks[grader.id].run(content)
-        except Exception as error:  # One odd output must not stall the project.
-            return Result(ERROR, f"The check did not finish: {type(error).__name__}: {str(error)[:300]}")
+    def run_checks(self, sheet: Sheet, record: dict[str, Any], redo: str) -> list[NewGrade]:
+        held, new = sheet.grades[sheet.subject], []
+        for check in self.checks:
+            old = held.get(check.id)
+            if old is None or redo == Redo.CHECKS or (redo == Redo.ERRORS and old.outcome == ERROR):
+                result = self._check(check, record)
+                if old is None or old.outcome != result.outcome:
+                    new.append(NewGrade(sheet.subject, check.id, old.id if old else 0, result))
+                    note(sheet, new[-1])
+        return new
+
+    def _check(self, check: Grader, record: dict[str, Any]) -> Result:
+        if check.id not in self._loaded:
+            try:
+                self._loaded[check.id] = load_check(check.config["settings"])
+            except ValueError:
+                return Result(ERROR, "The check cannot be loaded. Is its package installed where the worker runs?")
+        loaded = self._loaded[check.id]
+        if loaded.implementation() != check.config["implementation"]:
+            return Result(ERROR, f"The check is now {loaded.implementation()}; apply the project file again.")
+        finding = run_check(loaded, record)
         return Result(finding.outcome, finding.evidence)
 
-    def _judge(self, claim: ClaimVersion, judge: dict[str, Any], content: dict[str, Any]) -> Result:
-        try:
-            completion = self._clients[judge["endpoint"]].complete(_request(claim, judge, content))
-        except CallFailed as failure:
-            return Result(ERROR, str(failure), failure.raw)
-        reading = read_reply(completion.text, claim.scale, judge["verdict_pattern"])
-        return Result(reading.outcome, reading.reason, completion.text, completion.provenance)
+    def judge_steps(self, sheet: Sheet, redo: str = "") -> list[Step]:
+        skipping = bool(self.judges and self.failed_hard_claim(sheet))
+        steps = []
+        for judge in self.judges:
+            subjects: dict[int, Any] = sheet.rivals if judge.claim.kind == "pairwise" else {sheet.subject: None}
+            for subject, rival in subjects.items():
+                old = sheet.grades[subject].get(judge.id)
+                if old is None or (old.id > 0 and self._due_again(judge, old, skipping, redo)):
+                    steps.append(Step(judge, subject, rival, old.id if old else 0))
+        return steps
 
+    def _due_again(self, judge: Grader, old: Held, skipping: bool, redo: str) -> bool:
+        if redo == Redo.OUTDATED and old.resolution:
+            return old.resolution != self.resolutions[judge.id].id
+        return (old.outcome == SKIPPED and not skipping) or (old.outcome == ERROR and redo == Redo.ERRORS)
 
-def _request(claim: ClaimVersion, judge: dict[str, Any], content: dict[str, Any]) -> dict[str, Any]:
-    """The judge reads what a reviewer reads, so that their answers can be compared."""
-    item = blinded_item(content)
-    material = {name: value for name, value in item.items() if name == "output" or value not in (None, "", [])}
-    labels = claim.scale.labels
-    request = {
-        "model": judge["model"],
-        "messages": judge_messages(question=claim.question, guidance=claim.guidance, labels=labels, material=material),
-        "max_completion_tokens": judge["max_tokens"],
-        "store": False,
-    }
-    if judge["temperature"] is not None:
-        request["temperature"] = judge["temperature"]
-    if judge["structured_output"] and not judge["verdict_pattern"]:
-        schema = {"name": "verdict", "strict": True, "schema": reply_schema(labels)}
-        request["response_format"] = {"type": "json_schema", "json_schema": schema}
-    return request
+    def skip_judges(self, sheet: Sheet, redo: str) -> list[NewGrade]:
+        """Pairs are judged regardless: skipping those where one side failed would tilt the comparison."""
+        failed = self.failed_hard_claim(sheet) if self.judges else None
+        if failed is None:
+            return []
+        result = Result(SKIPPED, f"The hard claim {failed} had already failed.")
+        steps = self.judge_steps(sheet, redo)
+        skipped = [step.graded(result) for step in steps if step.rival is None and step.grader.claim.key != failed]
+        for grade in skipped:
+            note(sheet, grade)
+        return skipped

@@ -5,15 +5,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from reviewapp.cases.models import is_current
+from reviewapp.cases.models import Subject, is_current
+from reviewapp.core.judge import Result
 from reviewapp.core.scale import ERROR
 from reviewapp.core.text import storable
-from reviewapp.grading.models import Grade, Grader
+from reviewapp.grading.graders import graded_claims, latest_resolutions, own_judges
+from reviewapp.grading.models import Grade, Grader, Resolution
 from reviewapp.projects.models import Project
 from reviewapp.storage import bulk
-from reviewapp.storage.corrections import import_verdicts
+from reviewapp.storage.corrections import Imported, import_verdicts
 
 
 class Held(NamedTuple):
@@ -21,48 +23,81 @@ class Held(NamedTuple):
 
     id: int
     outcome: str
+    flag: str
+    resolution: int | None
 
 
-@dataclass(frozen=True)
-class Result:
-    outcome: str
-    evidence: str
-    raw: str = ""
-    provenance: dict[str, Any] = field(default_factory=dict)
+@dataclass(slots=True)
+class Sheet:
+    """A candidate's subjects, and the grades in force on each, by grader."""
+
+    subject: int = 0
+    rivals: dict[int, int] = field(default_factory=dict)  # By the subject of each current pair.
+    grades: dict[int, dict[int, Held]] = field(default_factory=dict)
 
 
-def standing_grades(project: Project, subject_ids: Collection[int]) -> defaultdict[int, dict[int, Held]]:
-    """By subject, then by grader."""
-    grades: defaultdict[int, dict[int, Held]] = defaultdict(dict)
-    rows = Grade.objects.filter(subject__in=subject_ids).in_force(project.published_batch)
-    for subject, grader, grade_id, outcome in rows.values_list("subject", "grader", "id", "outcome"):
-        grades[subject][grader] = Held(grade_id, outcome)
-    return grades
+class NewGrade(NamedTuple):
+    subject: int
+    grader: int
+    replaces: int
+    result: Result
+    resolution: int | None = None
+
+
+def load_sheets(project: Project, candidate_ids: Collection[int]) -> dict[int, Sheet]:
+    published = project.published_batch
+    sheets: defaultdict[int, Sheet] = defaultdict(Sheet)
+    grades: dict[int, dict[int, Held]] = {}
+    subjects = Subject.objects.filter(candidate__in=candidate_ids, batch__lte=published)
+    for subject, candidate, rival, replaced_in in subjects.values_list(
+        "id", "candidate", "rival", "rival__replaced_in"
+    ):
+        sheet = sheets[candidate]
+        sheet.grades[subject] = grades[subject] = {}
+        if rival is None:
+            sheet.subject = subject
+        elif not 0 < replaced_in <= published:
+            sheet.rivals[subject] = rival
+    # In id order, so that the last grade of each chain is the one that stays.
+    rows = Grade.objects.filter(subject__in=list(grades), batch__lte=published).order_by("id")
+    for subject, grader, grade, outcome, flag, resolution in rows.values_list(
+        "subject", "grader", "id", "outcome", "flag", "resolution"
+    ):
+        grades[subject][grader] = Held(grade, outcome, flag, resolution)
+    return sheets
+
+
+def store_grades(new: Sequence[NewGrade]) -> None:
+    """Call with the candidates locked. A grade that another worker has already stored is dropped."""
+    stored = Grade.objects.filter(subject__in={grade.subject for grade in new})
+    taken = set(stored.values_list("subject", "grader", "replaces"))
+    rows = [
+        (subject, grader, replaces, resolution, result.outcome, result.score, result.flag, storable(result.evidence))
+        for subject, grader, replaces, result, resolution in new
+        if (subject, grader, replaces) not in taken
+    ]
+    bulk.insert(Grade, "subject grader replaces resolution outcome score flag evidence", rows)
+
+
+def _own_grades(project: Project, which: Q) -> QuerySet[Grade]:
+    return Grade.objects.filter(is_current(project, "subject__candidate__"), which).in_force(project.published_batch)
 
 
 def errors(project: Project) -> QuerySet[Grade]:
     """The grades in force that the project's own checks and judges failed to finish."""
-    graders = Grader.objects.filter(claim__project=project, claim__current=True, current=True)
-    own = graders.exclude(kind=Grader.Kind.IMPORTED)
-    grades = Grade.objects.filter(is_current(project, "subject__candidate__"), grader__in=own, outcome=ERROR)
-    return grades.in_force(project.published_batch)
+    own = [graded.own_grader for graded in graded_claims(project) if graded.own_grader]
+    return _own_grades(project, Q(grader__in=own, outcome=ERROR))
 
 
-def store_results(project: Project, results: dict[tuple[int, int, int], Result]) -> None:
-    """Keys are (subject, grader, the grade being replaced or 0). Call with the candidates locked.
-
-    A result that another worker has already stored is dropped.
-    """
-    held = standing_grades(project, {subject for subject, _, _ in results})
-    rows = [
-        (subject, grader, replaces, result.outcome, storable(result.evidence), storable(result.raw), result.provenance)
-        for (subject, grader, replaces), result in results.items()
-        if held[subject].get(grader, Held(0, "")).id == replaces
-    ]
-    bulk.insert(Grade, "subject grader replaces outcome evidence raw provenance", rows)
+def outdated(project: Project) -> QuerySet[Grade]:
+    """The grades in force from a model that its judge's alias no longer resolves to."""
+    judges = own_judges(graded_claims(project))
+    latest = [resolution.id for resolution in latest_resolutions(judges).values()]
+    earlier = Resolution.objects.filter(grader__in=judges).exclude(id__in=latest)
+    return _own_grades(project, Q(resolution__in=list(earlier)))
 
 
-def import_grades(rows: Sequence[tuple[Any, ...]], *, batch: int, known: Collection[int]) -> set[int]:
+def import_grades(rows: Sequence[tuple[Any, ...]], *, batch: int, known: Collection[int]) -> Imported:
     values = "outcome score evidence raw"
     return import_verdicts(Grade.objects.all(), "subject grader", values, rows, batch=batch, known=known)
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 from datetime import timedelta
+from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from reviewapp.grading.models import PendingGrading
@@ -11,39 +13,61 @@ from reviewapp.projects.models import Project
 from reviewapp.storage import bulk
 
 LEASE = timedelta(seconds=10)
-PAUSE = timedelta(seconds=60)
+Stage, Redo = PendingGrading.Stage, PendingGrading.Redo
 
 
-def enqueue(project: Project, candidate_ids: Collection[int], *, retry_errors: bool = False) -> None:
+class Row(NamedTuple):
+    id: int
+    candidate: int
+    redo: str
+
+
+def enqueue(project: Project, candidate_ids: Collection[int], redo: str = "") -> None:
     """Call with the candidates locked. Rows are replaced, so a worker still using older graders cannot finish them."""
-    PendingGrading.objects.filter(candidate__in=candidate_ids).delete()
-    rows = [(candidate,) for candidate in candidate_ids]
-    bulk.insert(PendingGrading, "candidate", rows, project=project.id, retry_errors=retry_errors)
+    old = PendingGrading.objects.filter(candidate__in=candidate_ids)
+    asked = dict(old.values_list("candidate", "redo"))
+    if asked:
+        old.delete()
+    rows = [(candidate, str(redo) or asked.get(candidate, "")) for candidate in candidate_ids]
+    bulk.insert(PendingGrading, "candidate redo", rows, project=project.id)
 
 
-def count(project: Project) -> int:
-    return PendingGrading.objects.filter(project=project).count()
+def released(held_through: Any) -> Q:
+    """The rows that may be worked on. Judging costs money, so it can be held back; checks never are."""
+    return Q(stage=Stage.CHECKS) | Q(candidate__gt=held_through) | Q(redo__in=[Redo.ERRORS, Redo.OUTDATED])
 
 
-def any_available(project: Project) -> bool:
-    return PendingGrading.objects.filter(project=project, available_at__lte=timezone.now()).exists()
+def rows(project: Project, stage: str | None = None) -> QuerySet[PendingGrading]:
+    every = PendingGrading.objects.filter(project=project)
+    return every.filter(stage=stage) if stage else every
 
 
-@transaction.atomic
-def lease(project: Project, worker: str, limit: int) -> list[PendingGrading]:
+def due(project: Project, stage: str | None = None) -> QuerySet[PendingGrading]:
+    return rows(project, stage).filter(released(project.held_through))
+
+
+def lease(project: Project, stage: str, worker: str, limit: int) -> list[Row]:
     now = timezone.now()
-    available = PendingGrading.objects.filter(project=project, available_at__lte=now).order_by("available_at")
-    rows = list(available.select_for_update(skip_locked=True)[:limit])
-    PendingGrading.objects.filter(id__in=[row.id for row in rows]).update(worker=worker, available_at=now + LEASE)
-    return rows
+    available = due(project, stage).filter(available_at__lte=now).order_by("candidate")
+    if not available.exists():
+        return []
+    with transaction.atomic():
+        locked = available.select_for_update(skip_locked=True).values_list("id", "candidate", "redo")[:limit]
+        leased = [Row(*row) for row in locked]
+        _these(leased).update(worker=worker, available_at=now + LEASE)
+    return leased
+
+
+def _these(leased: Collection[Row]) -> QuerySet[PendingGrading]:
+    return PendingGrading.objects.filter(id__in=[row.id for row in leased])
 
 
 def renew(worker: str) -> None:
     _reschedule(worker, LEASE, holder=worker)
 
 
-def release(worker: str, *, pause: bool) -> None:
-    _reschedule(worker, PAUSE if pause else timedelta(0), holder="")
+def release(worker: str) -> None:
+    _reschedule(worker, timedelta(0), holder="")
 
 
 @transaction.atomic
@@ -53,10 +77,15 @@ def _reschedule(worker: str, delay: timedelta, holder: str) -> None:
     PendingGrading.objects.filter(id__in=list(mine)).update(worker=holder, available_at=timezone.now() + delay)
 
 
-def end_pause(project: Project) -> None:
-    now = timezone.now()
-    PendingGrading.objects.filter(project=project, worker="", available_at__gt=now).update(available_at=now)
+def pass_to_judges(leased: Collection[Row]) -> None:
+    _these(leased).update(stage=Stage.JUDGES, worker="", available_at=timezone.now())
 
 
-def finish(rows: list[PendingGrading]) -> None:
-    PendingGrading.objects.filter(id__in=[row.id for row in rows]).delete()
+def finish(leased: Collection[Row]) -> None:
+    _these(leased).delete()
+
+
+def forget_redos(project: Project) -> None:
+    """The check stage then drops the rows that were there only to be graded again."""
+    redos = rows(project).filter(redo__in=[Redo.ERRORS, Redo.OUTDATED]).select_for_update(skip_locked=True)
+    PendingGrading.objects.filter(id__in=redos.values("id")).update(redo="", stage=Stage.CHECKS)

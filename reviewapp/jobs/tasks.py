@@ -1,14 +1,15 @@
 """The scheduler sweeps every few seconds for projects with work, so a lost message only delays it."""
 
-import logging
+import time
 
-from reviewapp.config.celery import SWEEP_SECONDS, app
-from reviewapp.grading.chat_client import EndpointUnusable
+from reviewapp.config.celery import app
 from reviewapp.projects.models import Project
 from reviewapp.workflows.catch_up import catch_up_chunk, projects_with_work
-from reviewapp.workflows.grading import grade_some
+from reviewapp.workflows.checking import check_some
+from reviewapp.workflows.judging import judge_project
 
-logger = logging.getLogger(__name__)
+# How long one project keeps the worker, and its endpoints, while others wait.
+TURN_SECONDS = 20
 
 
 @app.task(name="reviewapp.sweep")
@@ -19,14 +20,18 @@ def sweep() -> None:
 
 @app.task(name="reviewapp.work")
 def work(project_id: int) -> None:
-    """One chunk at a time, so that projects take turns."""
     project = Project.objects.get(pk=project_id)
-    try:
-        if catch_up_chunk(project) or grade_some(project):
-            _wake(project_id)
-    except EndpointUnusable as error:
-        logger.warning("Grading of %s is paused: %s", project.slug, error)
+    turn_ends = time.monotonic() + TURN_SECONDS
+
+    def carry_on() -> bool:
+        return time.monotonic() < turn_ends or not projects_with_work().exclude(pk=project_id).exists()
+
+    if catch_up_chunk(project) or check_some(project):
+        _wake(project_id)
+    else:
+        # The next sweep brings it back, after the projects that were waiting.
+        judge_project(project, carry_on)
 
 
 def _wake(project_id: int) -> None:
-    work.apply_async([project_id], expires=10 * SWEEP_SECONDS)
+    work.apply_async([project_id])

@@ -14,6 +14,8 @@ class Action(Enum):
     RULE = "see or rule on disputes"
     IMPORT = "import records"
     DRAW = "draw queues"
+    GRADE = "see or run grading"
+    EXPLORE = "explore candidates"
 
 
 _ALLOWED: dict[str, set[Action]] = {

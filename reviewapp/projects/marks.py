@@ -1,4 +1,4 @@
-"""The two marks on a project that say which imports are visible and which candidates are settled."""
+"""The marks on a project: which imports are visible, which candidates are settled, and which are held from judges."""
 
 from reviewapp.projects.models import Project
 
@@ -16,3 +16,12 @@ def mark_settled_through(project: Project, candidate_id: int) -> None:
 def publish_batch(project: Project, batch_id: int) -> None:
     Project.objects.filter(pk=project.pk).update(published_batch=batch_id)
     project.published_batch = batch_id
+
+
+def hold_judging_through(project: Project, candidate_id: int) -> None:
+    Project.objects.filter(pk=project.pk).update(held_through=candidate_id)
+    project.held_through = candidate_id
+
+
+def release_judging(project: Project) -> None:
+    hold_judging_through(project, 0)

@@ -1,31 +1,42 @@
-from functools import cached_property
+import json
+from functools import cached_property, lru_cache
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from reviewapp.core.project_file import Policy
 from reviewapp.core.scale import Scale
 from reviewapp.storage.append_only import AppendOnly
 from reviewapp.storage.fields import JSONText
+
+_policy = lru_cache(maxsize=64)(Policy.model_validate_json)
 
 
 class Project(models.Model):
     slug = models.CharField(max_length=64, unique=True)
     name = models.CharField(max_length=150)
     description = models.TextField(default="")
-    gate = JSONText(default=dict)
+    policy_settings = JSONText(default=dict)
     published_batch = models.BigIntegerField(default=0, help_text="Rows from later imports are invisible.")
     settled_through = models.BigIntegerField(
         default=0, help_text="Candidates with higher ids still need their references and decisions worked out."
     )
+    held_through = models.BigIntegerField(
+        default=0, help_text="Candidates up to this id are not sent to judges until someone starts a run."
+    )
     created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def policy(self) -> Policy:
+        return _policy(json.dumps(self.policy_settings))
 
 
 class ClaimVersion(models.Model):
     """What people and judges are asked never changes within a version. How the answers are used may."""
 
     ASKED = ("kind", "question", "guidance", "labels")
-    POLICY = ("passing", "reasons", "hard", "consensus", "decided_by", "threshold")
+    POLICY = ("passing", "reasons", "hard", "consensus", "decided_by", "threshold", "requires")
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="claims")
     key = models.CharField(max_length=64)
@@ -45,6 +56,9 @@ class ClaimVersion(models.Model):
     consensus = models.CharField(max_length=16)
     decided_by = models.CharField(max_length=150, null=True)
     threshold = models.FloatField()
+    requires = models.CharField(
+        max_length=64, null=True, help_text="Only a person with this qualification may accept it."
+    )
 
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -76,6 +90,7 @@ class Member(models.Model):
     name = models.CharField(max_length=150)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role, default="")
+    qualifications = JSONText(default=list)
 
     class Meta:
         constraints = [

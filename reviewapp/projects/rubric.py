@@ -1,6 +1,7 @@
 """Creating projects and versioning their claims."""
 
-from reviewapp.core.project_file import ClaimSpec, ProjectSpec
+from reviewapp.core.claim_spec import ClaimSpec
+from reviewapp.core.project_file import Policy, ProjectSpec
 from reviewapp.core.text import slug
 from reviewapp.projects import history
 from reviewapp.projects.models import ClaimVersion, Project
@@ -13,13 +14,15 @@ def ensure_project(name: str) -> Project:
     return project
 
 
-def describe_project(project: Project, spec: ProjectSpec) -> None:
-    project.name, project.description, project.gate = (
-        spec.name or spec.project,
-        spec.description,
-        spec.gate.model_dump(),
-    )
-    project.save(update_fields=["name", "description", "gate"])
+def describe_project(project: Project, spec: ProjectSpec) -> list[str]:
+    """Returns the project-wide sections that changed."""
+    changed = [name for name in Policy.model_fields if getattr(spec, name) != getattr(project.policy, name)]
+    project.name, project.description = spec.name or spec.project, spec.description
+    project.policy_settings = spec.model_dump(include=set(Policy.model_fields))
+    project.save(update_fields=["name", "description", "policy_settings"])
+    if changed:
+        history.record(project.id, None, "policy.saved", **project.policy_settings)
+    return changed
 
 
 def current_claims(project: Project) -> list[ClaimVersion]:

@@ -10,6 +10,7 @@ Tone = Literal["good", "warn", "bad", "none"]
 
 # Krippendorff's customary marks. They choose the wording only; nothing is gated on them.
 RELIABLE, TENTATIVE = 0.8, 0.667
+_NEAR_MISSES = " On this ordered scale, near misses count as partial agreement."
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,13 @@ def figure_text(figure: Figure, *, share: bool = False) -> str:
     return f"{coefficient(value)} [{coefficient(low, 2)}, {coefficient(high, 2)}], n={figure['n']:,}"
 
 
-def reviewers_finding(reviewers: dict[str, Any]) -> Finding:
+def reviewers_finding(reviewers: dict[str, Any], *, ordered: bool) -> Finding:
     alpha, raw = reviewers["alpha"], reviewers["agreement"]
     if raw["value"] is None:
         return Finding("none", "No item has two labels yet", "Agreement needs two people to label the same items.")
     seen = f"They gave the same label {percent(raw['value'])} of the time, on {counted(raw['n'], 'item')}."
+    if ordered and alpha["value"] is not None:
+        seen += _NEAR_MISSES
     if alpha["value"] is None:
         return Finding("none", "Only one label seen", f"{seen} With one label in use, that cannot be told from chance.")
     if alpha["low"] >= TENTATIVE:
@@ -68,7 +71,7 @@ def grader_finding(grader: dict[str, Any], passing: list[str]) -> Finding:
     if not cells:
         return Finding("none", "Not yet compared with people", "No item has both its verdict and a human reference.")
     errors = _errors(cells, passing) if passing else ""
-    kappa, accuracy = grader["kappa"], percent(grader["accuracy"]["value"])
+    kappa, accuracy = grader.get("kappa_quadratic", grader["kappa"]), percent(grader["accuracy"]["value"])
     verdicts, references = {said for _, said, _ in cells}, {human for human, _, _ in cells}
     if len(references) == 1:
         only = f"People gave every item the label {listed(references)}, so its {accuracy} accuracy says little."
@@ -77,6 +80,8 @@ def grader_finding(grader: dict[str, Any], passing: list[str]) -> Finding:
         constant = f"It answered {listed(verdicts)} every time, so despite {accuracy} accuracy its kappa is 0."
         return Finding("bad", "No better than chance", f"{constant} {errors}".strip())
     detail = f"{errors} It matched people's label on {accuracy} of items.".strip()
+    if "kappa_quadratic" in grader:
+        detail += _NEAR_MISSES
     if kappa["low"] <= 0:
         return Finding("bad" if kappa["high"] < TENTATIVE else "warn", "Not shown to beat chance", detail)
     if kappa["low"] >= TENTATIVE:
@@ -97,7 +102,7 @@ def _errors(cells: list[tuple[str, str, int]], passing: list[str]) -> str:
     sentences = []
     if failed:
         names = sorted({human for human, _ in missed} - {"FAIL"})
-        kinds = listed(f"{sum(n for human, n in missed if human == name):,} × {name}" for name in names)
+        kinds = listed(f"{sum(n for human, n in missed if human == name):,} labelled “{name}”" for name in names)
         share = _some_of(sum(n for _, n in missed), sum(n for _, _, n in failed))
         sentences.append(f"It missed {share} that people failed{f' ({kinds})' if kinds else ''}.")
     if passed:

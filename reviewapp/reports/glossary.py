@@ -22,6 +22,7 @@ GRADER_TERMS = (
     Term("kappa", "Cohen's kappa", "Agreement with people beyond chance: 1 is perfect, 0 is guessing."),
     Term("kappa_quadratic", "Weighted kappa", "Like kappa, but a near miss counts less than a far one."),
     Term("accuracy", "Accuracy", "How often it matched people. It flatters when failures are rare.", share=True),
+    Term("order_agreement", "Same in both orders", "How often swapping A and B left its verdict alone.", share=True),
 )
 PASS_RATE = Term("pass_rate", "Pass rate", "The share of candidates that pass, according to people.", share=True)
 

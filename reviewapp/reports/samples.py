@@ -6,7 +6,7 @@ from typing import Any, Literal
 import pandas as pd
 from django.db.models import Max, Min
 
-from reviewapp.cases.models import Candidate
+from reviewapp.cases.models import Candidate, Subject
 from reviewapp.core.sampling import BLOCK_SIZE
 from reviewapp.core.text import counted
 from reviewapp.projects.models import ClaimVersion
@@ -46,13 +46,15 @@ def choose_sample(scope: Scope, claim: ClaimVersion, candidates: int) -> Sample:
 
     Audit and escalation queues draw from one decision only, so their labels would distort any error rate.
     """
-    rows = Reference.objects.filter(scope.matches("subject__candidate__"), claim=claim)
+    pairs = claim.kind == "pairwise"
+    total = Subject.objects.filter(scope.subjects(pairs=True, through="")).count() if pairs else candidates
+    rows = Reference.objects.filter(scope.subjects(pairs=pairs), claim=claim)
     references = pd.DataFrame(
         list(rows.values_list("subject", "subject__candidate", "subject__candidate__case", "source", "value")),
         columns=["subject", "candidate", "case", "source", "reference"],
     )
-    if candidates and len(references) == candidates:
-        return Sample("all", references, f"all {counted(candidates, 'candidate')}")
+    if total and len(references) == total:
+        return Sample("all", references, f"all {counted(total, 'pair' if pairs else 'candidate')}")
 
     queues = (
         claim.queues.filter(purpose=Queue.Purpose.CALIBRATION, open=True).order_by("-id") if len(references) else []

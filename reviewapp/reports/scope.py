@@ -25,8 +25,15 @@ class Scope:
         narrowed = Q(*((through + name, value) for name, value in limits.items() if value is not None))
         return is_current(self.project, through) & narrowed
 
+    def subjects(self, *, pairs: bool, through: str = "subject__") -> Q:
+        """A pair is in scope when its first candidate is, and both are current."""
+        published = Q((f"{through}batch__lte", self.project.published_batch)) & self.matches(f"{through}candidate__")
+        return published & (is_current(self.project, f"{through}rival__") if pairs else Q((f"{through}rival", None)))
+
     def check_names(self) -> None:
         """A mistyped system or run would otherwise give an empty report and no clue why."""
+        if self.since and self.before and self.since >= self.before:
+            raise BadInput("--since is later than --until")
         candidates = Candidate.objects.current(self.project)
         for field, name in (("system", self.system), ("run", self.run)):
             if name is not None and not candidates.filter(Q((field, name))).exists():

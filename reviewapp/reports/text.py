@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from reviewapp.core.decision import HUMAN_REVIEW
 from reviewapp.core.text import counted, listed
 from reviewapp.reports import glossary
 from reviewapp.reports.findings import figure_text, grader_finding, reviewers_finding
@@ -11,6 +12,9 @@ from reviewapp.reports.findings import figure_text, grader_finding, reviewers_fi
 def report_lines(report: dict[str, Any]) -> Iterator[str]:
     yield f"{report['project']}: {counted(report['candidates'], 'candidate')}"
     yield f"Final decisions: {_counts(report['decisions'])}"
+    if left := report["automatic_decisions"][HUMAN_REVIEW]:
+        kinds = {kind: count for kind, count in report["escalations"].items() if kind != "causes"}
+        yield f"The graders left {left:,} to people ({_counts(kinds)})"
     if report["pending_grading"]:
         yield f"Waiting to be graded: {report['pending_grading']:,}"
     for key, claim in report["claims"].items():
@@ -25,7 +29,7 @@ def _claim_lines(claim: dict[str, Any]) -> Iterator[str]:
         yield "  No human labels yet."
         yield from (f"  {name}: {_counts(grader['outcomes'])}" for name, grader in claim["graders"].items())
         return
-    finding = reviewers_finding(reviewers)
+    finding = reviewers_finding(reviewers, ordered=claim["kind"] == "ordinal")
     yield f"  {finding.headline}. {finding.detail}"
     yield from _figure_lines(reviewers, glossary.REVIEWER_TERMS)
     for pair in reviewers["pairs"]:
@@ -51,4 +55,4 @@ def _row(name: str, value: str) -> str:
 
 
 def _counts(counts: dict[str, int]) -> str:
-    return listed(f"{name} {count:,}" for name, count in counts.items()) or "none"
+    return listed(f"{name}: {count:,}" for name, count in counts.items()) or "none"

@@ -1,51 +1,110 @@
 """Each candidate's automatic and final decision."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from functools import cache
+from typing import Any
 
-from reviewapp.core.decision import Standing, automatic_decision, final_decision
+from reviewapp.cases.models import Candidate
+from reviewapp.core.decision import Ruled, Standing, decide
+from reviewapp.core.judge import BOUNDARY, SPLIT_VOTE
 from reviewapp.grading.graders import GradedClaim
-from reviewapp.grading.grades import Held
-from reviewapp.grading.models import Grader
-from reviewapp.reviews.models import Decision
+from reviewapp.grading.grades import Held, Sheet
+from reviewapp.projects.models import Project
+from reviewapp.reviews.models import Decision, NewSlice
+from reviewapp.reviews.references import Key, Said
 from reviewapp.storage import bulk
 
-_COLUMNS = "automatic automatic_causes final final_causes"
+_COLUMNS = "automatic automatic_causes automatic_score final final_causes final_score"
 
 
 def refresh(
-    claims: list[GradedClaim],
-    subjects: dict[int, int],
-    grades: Mapping[int, dict[int, Held]],
-    references: dict[tuple[int, int], str | None],
-) -> None:
-    """`subjects` maps candidates to their subjects, by which `grades` and `references` are keyed."""
-    deciding = [(graded.claim, graded.decider) for graded in claims if graded.claim.passing]
-    required = {grader.id for _, grader in deciding if grader and grader.kind != Grader.Kind.IMPORTED}
-    wanted = {}
-    for candidate, subject in subjects.items():
-        held = grades[subject]
-        # With no claim that decides anything, accepting would be an empty promise.
-        if not deciding or not required <= held.keys():
-            continue
-        standings = [
-            Standing(
-                claim.key,
-                grader_passes=claim.scale.passes(held[grader.id].outcome) if grader and grader.id in held else None,
-                hard_check=claim.hard and grader is not None and grader.kind == Grader.Kind.CHECK,
-                people_answered=(subject, claim.id) in references,
-                people_pass=claim.scale.passes(references.get((subject, claim.id))),
-            )
-            for claim, grader in deciding
-        ]
-        wanted[candidate] = (*automatic_decision(standings), *final_decision(standings))
-
+    project: Project, claims: list[GradedClaim], sheets: dict[int, Sheet], said: dict[Key, Said]
+) -> tuple[dict[int, Ruled], set[int]]:
+    """Returns the final decisions, and the candidates whose decision has changed."""
+    rule = _Rule(project, claims)
+    alarms = _alarms(project, list(sheets))
+    wanted = {
+        candidate: rule.decide(sheet, said, alarms.get(candidate, []))
+        for candidate, sheet in sheets.items()
+        if rule.can_decide(sheet)
+    }
+    rows: dict[int, tuple[Any, ...]] = {candidate: (*auto, *final) for candidate, (auto, final) in wanted.items()}
     outdated = []
-    for candidate, *stored in Decision.objects.filter(candidate__in=list(subjects)).values_list(
+    for candidate, *stored in Decision.objects.filter(candidate__in=list(sheets)).values_list(
         "candidate", *_COLUMNS.split()
     ):
-        if wanted.get(candidate) == tuple(stored):
-            del wanted[candidate]
+        if rows.get(candidate) == tuple(stored):
+            del rows[candidate]
         else:
             outdated.append(candidate)
-    Decision.objects.filter(candidate__in=outdated).delete()
-    bulk.insert(Decision, f"candidate {_COLUMNS}", [(candidate, *row) for candidate, row in wanted.items()])
+    if outdated:
+        Decision.objects.filter(candidate__in=outdated).delete()
+    bulk.insert(Decision, f"candidate {_COLUMNS}", [(candidate, *row) for candidate, row in rows.items()])
+    return {candidate: final for candidate, (_, final) in wanted.items()}, {*rows, *outdated}
+
+
+def _alarms(project: Project, candidates: list[int]) -> dict[int, list[str]]:
+    rules, alarms = project.policy.escalation, defaultdict(list)
+    if rules.risk:
+        for candidate in Candidate.objects.filter(id__in=candidates, risk__in=rules.risk).values_list("id", flat=True):
+            alarms[candidate].append("risk")
+    if rules.new_slices:
+        firsts = NewSlice.objects.filter(candidate__in=candidates, tag__in=[tag.casefold() for tag in rules.new_slices])
+        for candidate in set(firsts.values_list("candidate", flat=True)):
+            alarms[candidate].append("new_slice")
+    return alarms
+
+
+class _Rule:
+    def __init__(self, project: Project, claims: list[GradedClaim]) -> None:
+        self._policy = project.policy
+        self._claims = [graded for graded in claims if graded.claim.passing]
+        self._own_graders = {graded.own_grader.id for graded in self._claims if graded.own_grader}
+        self._standing = cache(self._standing_of)
+
+    def can_decide(self, sheet: Sheet) -> bool:
+        """Not while grading is under way. And with no claim that decides anything, accepting would mean nothing."""
+        return bool(self._claims) and self._own_graders <= sheet.grades[sheet.subject].keys()
+
+    def decide(self, sheet: Sheet, said: dict[Key, Said], alarms: list[str]) -> tuple[Ruled, Ruled]:
+        held = sheet.grades[sheet.subject]
+        accept_at = self._policy.score.accept if self._policy.score else 1
+        by_graders = [self._by_graders(index, graded, held) for index, graded in enumerate(self._claims)]
+        automatic = decide(by_graders, alarms, accept_at)
+        answers = [said.get((sheet.subject, graded.claim.id)) for graded in self._claims] if said else []
+        if not any(answers):
+            return automatic, automatic
+        with_people = list(map(_with_people, self._claims, by_graders, answers))
+        reviewed = all(answer or graded.checked for graded, answer in zip(self._claims, answers, strict=True))
+        return automatic, decide(with_people, [] if reviewed else alarms, accept_at)
+
+    def _by_graders(self, index: int, graded: GradedClaim, held: dict[int, Held]) -> Standing:
+        grade = held.get(graded.decider.id) if graded.decider else None
+        if grade is None:
+            return self._standing(index, None, "no_grader")
+        passes = graded.claim.scale.passes(grade.outcome)
+        if passes is None:
+            return self._standing(index, None, grade.outcome.lower())
+        if grade.flag in (BOUNDARY, SPLIT_VOTE):
+            return self._standing(index, None, grade.flag)
+        if self._policy.escalation.disagreement and not graded.checked:
+            others = {graded.claim.scale.passes(held[other.id].outcome) for other in graded.graders if other.id in held}
+            if (not passes) in others:
+                return self._standing(index, None, "disagreement")
+        return self._standing(index, passes, "")
+
+    def _standing_of(self, index: int, passes: bool | None, doubt: str) -> Standing:
+        claim = self._claims[index].claim
+        weight = self._policy.score.weights.get(claim.key, 0) if self._policy.score else 0
+        return Standing(claim.key, passes, doubt, claim.hard, weight, awaits_qualified=bool(claim.requires))
+
+
+def _with_people(graded: GradedClaim, standing: Standing, answer: Said | None) -> Standing:
+    """People override a grader, but never a failed hard check."""
+    if answer is None or (graded.checked and standing.hard and standing.passes is False):
+        return standing
+    return standing._replace(
+        passes=graded.claim.scale.passes(answer.value),
+        doubt="people_unsure",
+        awaits_qualified=standing.awaits_qualified and not answer.qualified,
+    )

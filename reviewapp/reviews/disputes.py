@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from reviewapp.cases.candidates import contents, lock_candidates
+from reviewapp.cases.models import Subject, is_current
 from reviewapp.core.answers import read_note, read_value
 from reviewapp.core.blinding import blinded_item
 from reviewapp.core.errors import BadInput, Conflict, NotFound
@@ -21,14 +22,15 @@ from reviewapp.reviews import reveals
 from reviewapp.reviews.models import Dispute, Label, Ruling
 from reviewapp.reviews.settling import settle
 from reviewapp.storage import bulk
-from reviewapp.storage.corrections import import_verdicts
+from reviewapp.storage.corrections import Imported, import_verdicts
 
 PAGE_SIZE = 50
 
 
 def open_disputes(project: Project) -> QuerySet[Dispute]:
-    """Oldest first."""
-    return Dispute.objects.filter(project=project, open=True).select_related("claim", "subject").order_by("id")
+    """On current revisions, oldest first."""
+    disputes = Dispute.objects.filter(is_current(project, "subject__candidate__"), project=project, open=True)
+    return disputes.select_related("claim", "subject").order_by("id")
 
 
 def dispute_page(project: Project, after: str = "") -> tuple[list[Dispute], str | None]:
@@ -76,7 +78,13 @@ class Brief:
 def briefs(lead: Member, disputes: list[Dispute], *, with_labels: bool) -> list[Brief]:
     candidates = {dispute.subject.candidate_id for dispute in disputes}
     visible = candidates - reveals.still_to_label(lead, candidates)
-    items = {candidate: blinded_item(content) for candidate, content in contents(visible).items()}
+    rivals = {dispute.subject.rival_id for dispute in disputes if dispute.subject.rival_id}
+    items = {candidate: blinded_item(content) for candidate, content in contents(visible | rivals).items()}
+
+    def item(subject: Subject) -> dict[str, Any] | None:
+        rival = {"rival": items[subject.rival_id]["output"]} if subject.rival_id else {}
+        return items[subject.candidate_id] | rival if subject.candidate_id in visible else None
+
     labels = defaultdict(list)
     if with_labels:
         reveals.reveal(lead, visible)
@@ -85,7 +93,7 @@ def briefs(lead: Member, disputes: list[Dispute], *, with_labels: bool) -> list[
     return [
         Brief(
             dispute,
-            items.get(dispute.subject.candidate_id),
+            item(dispute.subject),
             _anonymous(dispute, labels[dispute.subject_id, dispute.claim_id]),
         )
         for dispute in disputes
@@ -147,7 +155,7 @@ def _read_ruling(dispute: Dispute, value: object, rationale: object, cause: obje
     return fields
 
 
-def import_rulings(rows: Sequence[tuple[Any, ...]], *, batch: int, known: Collection[int]) -> set[int]:
+def import_rulings(rows: Sequence[tuple[Any, ...]], *, batch: int, known: Collection[int]) -> Imported:
     return import_verdicts(Ruling.objects.all(), "subject claim", "value rationale", rows, batch=batch, known=known)
 
 

@@ -20,11 +20,11 @@ from reviewapp.reviews import seats
 from reviewapp.reviews.models import Label, Lease, Reveal
 from reviewapp.reviews.settling import settle
 from reviewapp.storage import bulk
-from reviewapp.storage.corrections import import_verdicts
+from reviewapp.storage.corrections import Imported, import_verdicts
 
 _NOT_COUNTED = {
     Label.Standing.LATE: "Your label is stored, but not counted: the item had passed to someone else.",
-    Label.Standing.NOT_BLIND: "Your label is stored, but not counted: you had seen other labels for that item.",
+    Label.Standing.NOT_BLIND: "Your label is stored, but not counted: you had seen verdicts or labels for that item.",
 }
 
 
@@ -92,7 +92,7 @@ def submit(lease: Lease, answers: dict[int, Answer]) -> Receipt:
     return Receipt(repeat=False, notice=_NOT_COUNTED.get(standing, ""))
 
 
-def import_labels(rows: Sequence[tuple[Any, ...]], *, batch: int, known: Collection[int]) -> set[int]:
+def import_labels(rows: Sequence[tuple[Any, ...]], *, batch: int, known: Collection[int]) -> Imported:
     chains = Label.objects.filter(standing=Label.Standing.INDEPENDENT)
     return import_verdicts(chains, "subject claim member", "value reason note", rows, batch=batch, known=known)
 

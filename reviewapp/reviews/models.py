@@ -18,14 +18,17 @@ class Queue(models.Model):
         ESCALATION = "escalation"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="queues", db_index=False)
-    name = models.CharField(max_length=64)
+    name = models.CharField(max_length=120)
     purpose = models.CharField(max_length=16, choices=Purpose)
     claims = models.ManyToManyField(ClaimVersion, related_name="queues")
     overlap = models.PositiveSmallIntegerField()
-    size = models.PositiveIntegerField()
+    standing = models.BooleanField(default=False, help_text="Filled by escalation rules, not drawn.")
+    requires = JSONText(default=list, help_text="The qualifications that its reviewers need.")
     seed = models.BigIntegerField()
-    frame_batch = models.BigIntegerField(help_text="The frame is the candidates that were current after this import.")
-    open = models.BooleanField(default=False, help_text="False while it is being drawn.")
+    frame_batch = models.BigIntegerField(
+        default=0, help_text="The frame is the candidates that were current after this import."
+    )
+    open = models.BooleanField(default=False, help_text="False while it is being drawn, and once it is closed.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -43,9 +46,9 @@ class Item(models.Model):
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="items", db_index=False)
     candidate = models.ForeignKey(Candidate, models.PROTECT, related_name="items")
     rival = models.ForeignKey(Candidate, models.PROTECT, null=True, related_name="+")
-    stratum = models.ForeignKey(Stratum, models.CASCADE, db_index=False)
-    probability = models.FloatField(help_text="Its chance of being drawn.")
-    rank = models.PositiveIntegerField()
+    stratum = models.ForeignKey(Stratum, models.CASCADE, null=True, db_index=False)
+    probability = models.FloatField(null=True, help_text="Its chance of being drawn; null in a standing queue.")
+    rank = models.PositiveBigIntegerField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["queue", "rank"], name="item_rank")]
@@ -58,13 +61,14 @@ class Seat(models.Model):
         FREE = "free"
         HELD = "held"
         DONE = "done"
+        VOID = "void", "Its revision has been replaced"
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="seats", db_index=False)
     number = models.PositiveSmallIntegerField()
     # Copied from the item, so that finding the next seat reads one index however long the queue is.
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="seats", db_index=False)
     candidate = models.ForeignKey(Candidate, models.PROTECT, related_name="seats")
-    block = models.PositiveIntegerField()
+    block = models.PositiveBigIntegerField()
 
     state = models.CharField(max_length=4, choices=State, default=State.FREE)
     member = models.ForeignKey(Member, models.PROTECT, null=True, db_index=False)
@@ -75,7 +79,8 @@ class Seat(models.Model):
             models.UniqueConstraint(fields=["item", "number"], name="seat_number"),
             models.UniqueConstraint(fields=["item", "member"], name="one_seat_per_person"),
             models.CheckConstraint(
-                condition=models.Q(state="free", member=None) | (~models.Q(state="free") & ~models.Q(member=None)),
+                condition=models.Q(state__in=["free", "void"], member=None)
+                | models.Q(state__in=["held", "done"], member__isnull=False),
                 name="taken_seat_has_a_person",
             ),
         ]
@@ -110,7 +115,7 @@ class Label(Verdict):
     class Standing(models.TextChoices):
         INDEPENDENT = "independent"
         LATE = "late", "Came after its seat had passed to someone else"
-        NOT_BLIND = "not_blind", "Made after seeing other people's labels"
+        NOT_BLIND = "not_blind", "Made after seeing verdicts or other people's labels"
 
     subject = models.ForeignKey(Subject, models.PROTECT, db_index=False, related_name="labels")
     claim = models.ForeignKey(ClaimVersion, models.PROTECT, related_name="given_labels")
@@ -145,9 +150,10 @@ class Reveal(AppendOnly):
 
     candidate = models.ForeignKey(Candidate, models.PROTECT, db_index=False)
     member = models.ForeignKey(Member, models.PROTECT, db_index=False)
+    verdicts = models.BooleanField(help_text="They saw the graders' verdicts too, not only people's labels.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["candidate", "member"], name="one_reveal")]
+        constraints = [models.UniqueConstraint(fields=["candidate", "member", "verdicts"], name="one_reveal")]
 
 
 class Dispute(models.Model):
@@ -206,5 +212,19 @@ class Decision(models.Model):
     candidate = models.OneToOneField(Candidate, models.PROTECT, related_name="decision")
     automatic = models.CharField(max_length=12)
     automatic_causes = JSONText()
+    automatic_score = models.FloatField(null=True)
     final = models.CharField(max_length=12)
     final_causes = JSONText()
+    final_score = models.FloatField(null=True)
+
+
+class NewSlice(models.Model):
+    """One of the first candidates with some value of a watched tag."""
+
+    project = models.ForeignKey(Project, models.PROTECT, db_index=False)
+    candidate = models.ForeignKey(Candidate, models.PROTECT)
+    tag = models.CharField(max_length=150)
+    key = models.CharField(max_length=32, help_text="A hash of the tag and its value.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key", "candidate"], name="one_sighting")]

@@ -13,21 +13,21 @@ from reviewapp.cases.candidates import lock_candidates
 from reviewapp.cases.models import Candidate
 from reviewapp.core import sampling
 from reviewapp.core.decision import ACCEPT, HUMAN_REVIEW
-from reviewapp.core.errors import BadInput, Conflict, NotFound
+from reviewapp.core.errors import BadInput, Conflict, Forbidden, NotFound
+from reviewapp.core.sampling import MAX_OVERLAP
 from reviewapp.core.text import counted, listed, shown, slug
 from reviewapp.grading.graders import graded_claims
-from reviewapp.grading.models import Grader
 from reviewapp.projects import history
 from reviewapp.projects.access import Action, roles_that_may
 from reviewapp.projects.models import ClaimVersion, Member, Project
 from reviewapp.projects.rubric import current_claims
-from reviewapp.reviews.models import Item, Label, Queue, Seat, Stratum
-from reviewapp.reviews.seats import open_to
+from reviewapp.reviews.escalation import MAIN
+from reviewapp.reviews.models import Label, Queue, Seat, Stratum
+from reviewapp.reviews.seats import add_items, admits, open_to
 from reviewapp.reviews.settling import settle
 from reviewapp.storage import bulk
 
 DEFAULT_OVERLAP = 2
-MAX_OVERLAP = 50
 
 # The automatic decision that a candidate needs to be in each purpose's frame.
 _FRAME: dict[str, str | None] = {
@@ -39,9 +39,12 @@ _FRAME: dict[str, str | None] = {
 
 def access_queue(member: Member, name: str) -> Queue:
     try:
-        return Queue.objects.get(project=member.project_id, name=name, open=True)
+        queue = Queue.objects.get(project=member.project_id, name=name, open=True)
     except Queue.DoesNotExist:
         raise NotFound("this project has no such queue") from None
+    if not admits(queue, member):
+        raise Forbidden(f"this queue is for people with the qualification {listed(queue.requires)}")
+    return queue
 
 
 def draw_queue(
@@ -69,7 +72,6 @@ def draw_queue(
                 name=name,
                 purpose=purpose,
                 overlap=overlap,
-                size=len(drawn),
                 seed=seed,
                 frame_batch=project.published_batch,
             )
@@ -78,7 +80,7 @@ def draw_queue(
     except IntegrityError:
         raise Conflict(f"this project already has a queue named {name}") from None
     for chunk in bulk.chunks(enumerate(drawn)):
-        _seat_items(queue, stratum, chunk)
+        _seat_items(queue, stratum, len(drawn) / len(frame), chunk)
     with transaction.atomic():
         queue.open = True
         queue.save(update_fields=["open"])
@@ -88,6 +90,8 @@ def draw_queue(
 
 def _check_request(name: str, purpose: str, size: int | None, overlap: int, seed: int | None) -> None:
     slug(name, "the queue name")
+    if name == MAIN or name.startswith(f"{MAIN}-"):
+        raise BadInput(f"the names {MAIN} and {MAIN}-... belong to the standing queues; choose another")
     if purpose not in _FRAME:
         raise BadInput(f"the purpose {shown(purpose)} is not one of {listed(_FRAME)}")
     if size is not None and size < 1:
@@ -100,19 +104,14 @@ def _check_request(name: str, purpose: str, size: int | None, overlap: int, seed
 
 def _claims_to_ask(project: Project, keys: list[str] | None) -> list[ClaimVersion]:
     """By default, people are asked what code cannot check."""
-    claims = current_claims(project)
+    claims = [claim for claim in current_claims(project) if claim.kind != "pairwise"]
     if not claims:
-        raise BadInput("this project has no claims to ask about; add them with `reviewapp apply`")
+        raise BadInput("this project has no claims about a single output to ask; add them with `reviewapp apply`")
     if keys:
         if strays := sorted(set(keys) - {claim.key for claim in claims}):
-            raise BadInput(f"there is no claim {listed(strays)} (claims: {listed(claim.key for claim in claims)})")
+            raise BadInput(f"no claim {listed(strays)} can be asked (claims: {listed(claim.key for claim in claims)})")
         return [claim for claim in claims if claim.key in keys]
-    unchecked = [
-        graded.claim
-        for graded in graded_claims(project, claims)
-        if not (graded.own_grader and graded.own_grader.kind == Grader.Kind.CHECK)
-    ]
-    return unchecked or claims
+    return [graded.claim for graded in graded_claims(project, claims) if not graded.checked] or claims
 
 
 def _frame(project: Project, purpose: str) -> list[int]:
@@ -129,18 +128,11 @@ def _frame(project: Project, purpose: str) -> list[int]:
 
 
 @transaction.atomic
-def _seat_items(queue: Queue, stratum: Stratum, ranked: list[tuple[int, int]]) -> None:
+def _seat_items(queue: Queue, stratum: Stratum, probability: float, ranked: list[tuple[int, int]]) -> None:
     candidates = [candidate for _, candidate in ranked]
     lock_candidates(candidates)
-    items = bulk.insert(
-        Item, "rank candidate", ranked, queue=queue.id, stratum=stratum.id, probability=queue.size / stratum.size
-    )
-    seats = [
-        (item, number, candidate, rank // sampling.BLOCK_SIZE)
-        for item, (rank, candidate) in zip(items, ranked, strict=True)
-        for number in range(1, queue.overlap + 1)
-    ]
-    bulk.insert(Seat, "item number candidate block", seats, queue=queue.id)
+    places = [(rank, candidate, rank // sampling.BLOCK_SIZE) for rank, candidate in ranked]
+    add_items(queue, places, stratum=stratum.id, probability=probability)
     labelled = set(Label.objects.filter(subject__candidate__in=candidates).values_list("subject__candidate", flat=True))
     if labelled:
         settle(queue.project_id, labelled)
@@ -154,21 +146,26 @@ class Progress:
 
 def progress(queues: list[Queue]) -> dict[int, Progress]:
     """Seats filled, by queue id."""
-    done = Seat.objects.filter(queue__in=queues, state=Seat.State.DONE).values_list("queue").annotate(Count("id"))
-    counts = Counter(dict(done.order_by()))
-    return {queue.id: Progress(counts[queue.id], queue.size * queue.overlap) for queue in queues}
+    done, total = Counter[int](), Counter[int]()
+    for queue, state, count in (
+        Seat.objects.filter(queue__in=queues).values_list("queue", "state").annotate(Count("id"))
+    ):
+        total[queue] += count * (state != Seat.State.VOID)
+        done[queue] += count * (state == Seat.State.DONE)
+    return {queue.id: Progress(done[queue.id], total[queue.id]) for queue in queues}
 
 
 def describe_draw(queue: Queue) -> list[str]:
     frame = sum(stratum.size for stratum in queue.strata.all())
+    seats = progress([queue])[queue.id]
     sentences = [
-        f"Queue {queue.name} has {queue.size:,} of {counted(frame, 'candidate')}, "
+        f"Queue {queue.name} has {seats.total // queue.overlap:,} of {counted(frame, 'candidate')}, "
         f"with {counted(queue.overlap, 'seat')} each."
     ]
-    if reused := progress([queue])[queue.id].done:
-        sentences.append(f"Earlier labels already fill {counted(reused, 'seat')}.")
+    if seats.done:
+        sentences.append(f"Earlier labels already fill {counted(seats.done, 'seat')}.")
     people = queue.project.members.filter(role__in=roles_that_may(Action.LABEL)).count()
-    if people < queue.overlap and reused < queue.size * queue.overlap:
+    if people < queue.overlap and seats.done < seats.total:
         sentences.append(f"Finishing it takes {counted(queue.overlap, 'reviewer')}, and the project has {people}.")
     return sentences
 

@@ -1,5 +1,7 @@
 """The human reference for each subject and claim, and the disputes that keep it waiting."""
 
+from typing import NamedTuple
+
 from reviewapp.core.consensus import consensus
 from reviewapp.projects.models import ClaimVersion, Project
 from reviewapp.reviews.models import Dispute, Reference, Ruling
@@ -11,10 +13,20 @@ Source = Reference.Source
 Key = tuple[int, int]  # Subject and claim version.
 
 
+class Said(NamedTuple):
+    """A reference. `value` is None while people disagree."""
+
+    value: str | None
+    qualified: bool
+
+
 def refresh(
-    project: Project, claims: dict[int, ClaimVersion], candidate_of: dict[int, int], panels: dict[int, Panel]
-) -> dict[Key, str | None]:
-    """Returns each reference's value, which is None while people disagree."""
+    project: Project,
+    claims: dict[int, ClaimVersion],
+    candidate_of: dict[int, int],
+    panels: dict[int, Panel],
+    qualified: dict[int, list[str]],
+) -> dict[Key, Said]:
     subjects = list(candidate_of)
     wanted = {
         key: _from_labels(list(values.values()), claims[key[1]], panel.labels_due(key[1]))
@@ -22,8 +34,10 @@ def refresh(
         for key, values in panel.labels.items()
     }
     rulings = Ruling.objects.filter(subject__in=subjects).in_force(project.published_batch)
-    for subject, claim, value in rulings.values_list("subject", "claim", "value"):
+    voices = {key: dict(values) for panel in panels.values() for key, values in panel.labels.items()}
+    for subject, claim, value, lead in rulings.values_list("subject", "claim", "value", "lead"):
         wanted[subject, claim] = (Source.RULING, value)
+        voices.setdefault((subject, claim), {})[lead] = value
     if not wanted:
         return {}
 
@@ -41,7 +55,16 @@ def refresh(
     Reference.objects.filter(id__in=outdated).delete()
     bulk.insert(Reference, "subject claim source value", [(*key, str(s), value) for key, (s, value) in news.items()])
     _update_disputes(project, {key for key, (source, _) in news.items() if source == Source.DISPUTED}, was_disputed)
-    return {key: value for key, (_, value) in wanted.items()}
+
+    def vouched_for(key: Key, value: str | None) -> bool:
+        """Whether a qualified person came down on the same side of the pass line."""
+        claim = claims[key[1]]
+        return any(
+            claim.requires in qualified.get(member, []) and claim.scale.passes(theirs) == claim.scale.passes(value)
+            for member, theirs in voices[key].items()
+        )
+
+    return {key: Said(value, bool(qualified) and vouched_for(key, value)) for key, (_, value) in wanted.items()}
 
 
 def _from_labels(values: list[str], claim: ClaimVersion, due: int) -> tuple[str, str | None]:

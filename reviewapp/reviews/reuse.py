@@ -6,15 +6,17 @@ from reviewapp.reviews.models import Seat
 from reviewapp.reviews.panels import Panel
 
 
-def fill_seats(panels: dict[int, Panel]) -> None:
+def fill_seats(panels: dict[int, Panel], qualified: dict[int, list[str]]) -> None:
     filled = defaultdict(list)
     for panel in panels.values():
         answered = defaultdict(set)
         for (_, claim), values in panel.labels.items():
             for member in values:
                 answered[member].add(claim)
-        for claims, seats in panel.items:
-            for member in (member for member, theirs in answered.items() if claims <= theirs):
+        for claims, requires, seats in panel.items:
+            for member, theirs in answered.items():
+                if not (claims <= theirs and requires <= set(qualified.get(member, []))):
+                    continue
                 own = next((seat for seat in seats if seat.member_id == member), None)
                 seat = own or next((seat for seat in seats if seat.member_id is None), None)
                 if seat and seat.state != Seat.State.DONE:

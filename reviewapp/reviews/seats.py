@@ -1,17 +1,48 @@
 """Finding and leasing a person's next seat."""
 
+from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reviewapp.cases.candidates import lock_candidates
+from reviewapp.cases.models import is_current
 from reviewapp.core import sampling
-from reviewapp.projects.models import Member
-from reviewapp.reviews.models import Lease, Queue, Reveal, Seat
+from reviewapp.projects.models import Member, Project
+from reviewapp.reviews.models import Item, Lease, Queue, Reveal, Seat
+from reviewapp.storage import bulk
 
 LEASE_TIME = timedelta(minutes=15)
+
+
+def add_items(queue: Queue, places: Sequence[tuple[int, int, int]], **drawn: Any) -> None:
+    """Each place is a rank, a candidate and a block. Call with the candidates locked."""
+    items = bulk.insert(Item, "rank candidate", [place[:2] for place in places], queue=queue.id, **drawn)
+    seats = [
+        (item, number, candidate, block)
+        for item, (_, candidate, block) in zip(items, places, strict=True)
+        for number in range(1, queue.overlap + 1)
+    ]
+    bulk.insert(Seat, "item number candidate block", seats, queue=queue.id)
+
+
+def follow_revisions(project: Project, candidate_ids: list[int]) -> None:
+    """A label on a replaced revision would enter no figure, so nobody is asked for one."""
+    seats, current = Seat.objects.filter(candidate__in=candidate_ids), is_current(project, "candidate__")
+    seats.filter(state=Seat.State.FREE).exclude(current).update(state=Seat.State.VOID)
+    seats.filter(current, state=Seat.State.VOID).update(state=Seat.State.FREE)
+
+
+def admits(queue: Queue, member: Member) -> bool:
+    return set(queue.requires) <= set(member.qualifications)
+
+
+def queues_of(member: Member) -> list[Queue]:
+    """The open queues that this person may label in."""
+    return [queue for queue in Queue.objects.filter(project=member.project_id, open=True) if admits(queue, member)]
 
 
 def open_to(member: Member, seats: QuerySet[Seat]) -> QuerySet[Seat]:
@@ -69,7 +100,8 @@ def _choose(queue: Queue, member: Member, from_block: int) -> tuple[Seat, int] |
     block, item, seat_id, candidate = min(
         options, key=lambda seat: (seat[0], sampling.personal_order(queue.seed, member.id, seat[1]), seat[2])
     )
-    return Seat(id=seat_id, item_id=item, candidate_id=candidate), from_block if lapsed else block
+    # A standing queue gains items of high risk ahead of where anyone has got to.
+    return Seat(id=seat_id, item_id=item, candidate_id=candidate), from_block if lapsed or queue.standing else block
 
 
 @transaction.atomic

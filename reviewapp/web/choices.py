@@ -11,9 +11,10 @@ _REASON_KEYS = "qwertyuiop"
 
 
 def answer_choices(claim: ClaimVersion) -> list[dict[str, Any]]:
-    """On a scale of single digits, each label's key is that digit."""
-    digits = all(len(label) == 1 and label.isdigit() for label in claim.labels)
-    keys = dict(zip(claim.labels, claim.labels if digits else "123456789", strict=False)) | {UNKNOWN: "x"}
+    """On a scale of numbers, a digit answers with that number and no other."""
+    digits = {label: label for label in claim.labels if len(label) == 1}
+    numeric = all(label.lstrip("-").isdigit() for label in claim.labels)
+    keys = (digits if numeric else dict(zip(claim.labels, "123456789", strict=False))) | {UNKNOWN: "x"}
     return [
         {
             "value": value,

@@ -5,7 +5,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET
 
-from reviewapp.core.decision import ACCEPT, HUMAN_REVIEW, REJECT
 from reviewapp.demo.judging import Biases
 from reviewapp.grading.models import Grader
 from reviewapp.projects.access import Action, access_project, may
@@ -14,10 +13,9 @@ from reviewapp.reports.findings import grader_finding, reviewers_finding
 from reviewapp.reports.report import project_report
 from reviewapp.reports.scope import Scope
 from reviewapp.reviews.disputes import open_disputes
+from reviewapp.web.filters import DECISION_NAMES
 from reviewapp.web.pages import project_page
 from reviewapp.web.queues import queue_rows
-
-_DECISIONS = ((ACCEPT, "Accepted", "good"), (HUMAN_REVIEW, "For human review", "warn"), (REJECT, "Rejected", "bad"))
 
 
 @require_GET
@@ -44,10 +42,10 @@ def dashboard(request: HttpRequest, project: str) -> HttpResponse:
 
 def _decision_bar(report: dict[str, Any]) -> list[dict[str, Any]]:
     segments, start = [], 0.0
-    for decision, name, tone in _DECISIONS:
+    for decision in DECISION_NAMES:
         count = report["decisions"][decision]
         share = count / max(1, report["candidates"])
-        segments.append({"name": name, "tone": tone, "count": count, "start": start, "share": share})
+        segments.append({"decision": decision, "count": count, "start": start, "share": share})
         start += share
     return segments
 
@@ -66,7 +64,7 @@ def _claim_card(key: str, claim: dict[str, Any]) -> dict[str, Any]:
     unlabelled = not any(claim["sample"]["references"].values())
     return claim | {
         "key": key,
-        "finding": reviewers_finding(claim["reviewers"]),
+        "finding": reviewers_finding(claim["reviewers"], ordered=claim["kind"] == "ordinal"),
         "figures": glossary.figures(claim["reviewers"], glossary.REVIEWER_TERMS),
         "pass_figures": glossary.figures(claim, (glossary.PASS_RATE,)),
         "graders": graders,

@@ -10,8 +10,10 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
 from django.utils.timesince import timesince
 
+from reviewapp.core.decision import ACCEPT, CAUSES, HUMAN_REVIEW, REJECT
 from reviewapp.core.judge_prompt import as_text
-from reviewapp.core.scale import FAIL, PASS, UNKNOWN
+from reviewapp.core.scale import FAIL, NON_LABELS, PASS, UNKNOWN
+from reviewapp.core.spending import money
 from reviewapp.projects.models import ClaimVersion
 from reviewapp.reports import findings
 from reviewapp.web.rendering import render_value
@@ -20,7 +22,9 @@ register = template.Library()
 register.filter("rendered", render_value)
 register.filter("percent", findings.percent)
 register.filter("coefficient", findings.coefficient)
+register.filter("money", money)
 
+DECISION_NAMES = {ACCEPT: "Accepted", HUMAN_REVIEW: "For human review", REJECT: "Rejected"}
 _ANSWER_NAMES = {PASS: "Pass", FAIL: "Fail", UNKNOWN: "Insufficient evidence"}
 
 
@@ -31,7 +35,22 @@ def answer_name(value: str) -> str:
 
 @register.filter
 def tone(value: str, claim: ClaimVersion) -> str:
-    return "warn" if value == UNKNOWN else {True: "good", False: "bad", None: "plain"}[claim.scale.passes(value)]
+    return "warn" if value in NON_LABELS else {True: "good", False: "bad", None: "plain"}[claim.scale.passes(value)]
+
+
+@register.filter
+def decision_name(decision: str) -> str:
+    return DECISION_NAMES[decision]
+
+
+@register.filter
+def decision_tone(decision: str) -> str:
+    return {ACCEPT: "good", HUMAN_REVIEW: "warn", REJECT: "bad"}[decision]
+
+
+@register.filter
+def cause_words(why: str) -> str:
+    return CAUSES[why].words
 
 
 @register.filter

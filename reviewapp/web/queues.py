@@ -11,6 +11,7 @@ from reviewapp.projects.access import Action, access_project, require
 from reviewapp.projects.models import Member
 from reviewapp.reviews import queues
 from reviewapp.reviews.models import Queue
+from reviewapp.reviews.seats import queues_of
 from reviewapp.web.pages import project_page
 
 
@@ -35,10 +36,12 @@ class DrawForm(forms.Form):
 
 
 def queue_rows(member: Member) -> list[dict[str, Any]]:
-    listed = list(member.project.queues.filter(open=True))
+    listed = sorted(queues_of(member), key=lambda queue: queue.standing)
     progress = queues.progress(listed)
     return [
-        {"queue": queue, "progress": progress[queue.id], "outlook": queues.outlook(queue, member)} for queue in listed
+        {"queue": queue, "progress": progress[queue.id], "outlook": queues.outlook(queue, member)}
+        for queue in listed
+        if progress[queue.id].total
     ]
 
 

@@ -7,6 +7,7 @@ import nh3
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 
 from reviewapp.core.text import storable
 
@@ -14,8 +15,8 @@ from reviewapp.core.text import storable
 MAX_MARKDOWN = 50_000
 MAX_DEPTH = 6
 
-# HTML stays text. Images and link definitions are off because they would hide words from the reviewer.
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["image", "reference", "entity"])
+# HTML stays text. The rules switched off would hide words or backslashes from the reviewer.
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["image", "reference", "entity", "escape"])
 _SANITISER = nh3.Cleaner(
     tags={*"p br hr a em strong s code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split()},  # noqa: SIM905
     attributes={"a": {"href", "title"}, "ol": {"start"}},
@@ -23,6 +24,23 @@ _SANITISER = nh3.Cleaner(
     url_relative="deny",
     set_tag_attribute_values={"a": {"target": "_blank"}},
 )
+
+
+def _keep_marks(state: StateCore) -> None:
+    """Only **bold** that starts a word is formatting. In 2*3*4, a**2 + b**2 and __init__, the marks are the text."""
+    for block in state.tokens:
+        literal, before = [], ""
+        for token in block.children or []:
+            if token.tag in ("em", "strong"):
+                if token.nesting == 1:
+                    literal.append(token.markup != "**" or before[-1:].isalnum() or before.endswith(")"))
+                if literal[-1] if token.nesting == 1 else literal.pop():
+                    token.type, token.content = "text", token.markup
+            elif token.content or token.type != "text":
+                before = token.content
+
+
+_MARKDOWN.core.ruler.push("keep_marks", _keep_marks)
 
 
 def render_value(value: Any, depth: int = 0) -> SafeString:

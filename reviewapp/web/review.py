@@ -28,16 +28,17 @@ def review(request: HttpRequest, project: str, queue: str) -> HttpResponse:
     notice = ""
     if request.method == "POST":
         lease = labels.access_lease(request.user, request.POST.get("seat", ""))
-        if lease.queue_id != chosen.id:
+        if lease.member_id != member.id:
             raise NotFound("you hold no such seat")
+        # A standing queue may have been replaced since the item was shown, and the answers are to the old one.
+        asked = claims if lease.queue_id == chosen.id else list(lease.queue.claims.all())
         given = {
-            claim.key: {part: request.POST.get(f"{claim.key}.{part}", "") for part in Answer._fields}
-            for claim in claims
+            claim.key: {part: request.POST.get(f"{claim.key}.{part}", "") for part in Answer._fields} for claim in asked
         }
         try:
-            notice = labels.submit(lease, labels.read_answers(claims, given)).notice
+            notice = labels.submit(lease, labels.read_answers(asked, given)).notice
         except BadInput as error:
-            return _desk(request, member, chosen, lease, _questions(claims, given, error.fields), status=422)
+            return _desk(request, member, chosen, lease, _questions(asked, given, error.fields), status=422)
         except Conflict as error:
             notice = f"Nothing new was stored: {error}."
         if not _wants_fragment(request):

@@ -6,10 +6,13 @@ from django.db import transaction
 
 from reviewapp.core.project_file import ProjectSpec
 from reviewapp.core.text import counted, listed
+from reviewapp.grading import pending, runs
 from reviewapp.grading.graders import save_own_grader
-from reviewapp.grading.models import Endpoint
+from reviewapp.grading.models import Endpoint, Run
+from reviewapp.grading.previews import family_warnings
 from reviewapp.projects import marks, rubric
 from reviewapp.projects.models import ClaimVersion, Project
+from reviewapp.reviews import escalation
 from reviewapp.workflows.catch_up import catch_up
 
 
@@ -21,15 +24,20 @@ class Applied:
 
 
 def apply_project(spec: ProjectSpec) -> Applied:
-    changes, warnings = [], []
+    changes: list[str] = []
+    warnings = []
     with transaction.atomic():
         project = marks.lock_project(rubric.ensure_project(spec.project))
-        rubric.describe_project(project, spec)
+        changes += [f"{section}: updated" for section in rubric.describe_project(project, spec)]
         before = {claim.key: claim for claim in rubric.current_claims(project)}
         for position, claim_spec in enumerate(spec.claims):
             claim, changed = rubric.save_claim(project, claim_spec, position)
             old = before.get(claim.key)
-            if save_own_grader(claim, claim_spec) or changed:
+            new_grader = save_own_grader(claim, claim_spec)
+            if new_grader and claim_spec.judge:
+                # A new judge could be costly on all that is here already, so a lead sees the estimate first.
+                runs.hold_judging(project)
+            if new_grader or changed:
                 changes.append(f"{claim.key}: {'updated' if old else 'added'}, version {claim.number}")
             if old and old != claim:
                 warnings += _left_behind(old)
@@ -38,11 +46,18 @@ def apply_project(spec: ProjectSpec) -> Applied:
         ]
         if changes:
             marks.mark_settled_through(project, 0)
+            escalation.keep_queues_current(project)
+            runs.try_again(Run.State.OVER_BUDGET, project=project)
     catch_up(project)
     wanted = {claim.judge.endpoint for claim in spec.claims if claim.judge}
     for name in sorted(wanted - set(Endpoint.objects.values_list("name", flat=True))):
         warnings.append(f"There is no endpoint {name} yet, so grading will wait for `reviewapp endpoint add {name}`.")
-    return Applied(project, changes, warnings)
+    if project.held_through and pending.rows(project).exists():
+        warnings.append(
+            f"Judges wait for you: see the cost with `reviewapp grade {project.slug} --estimate`, then start them "
+            f"with `reviewapp grade {project.slug}` or on the Grading page."
+        )
+    return Applied(project, changes, warnings + family_warnings(project))
 
 
 def _left_behind(old: ClaimVersion) -> list[str]:
@@ -52,6 +67,6 @@ def _left_behind(old: ClaimVersion) -> list[str]:
             f"{old.key} now asks something else, so its figures start afresh; "
             f"version {old.number} keeps its {counted(labels, 'label')}."
         )
-    if queues := [queue.name for queue in old.queues.all()]:
+    if queues := [queue.name for queue in old.queues.filter(standing=False)]:
         warnings.append(f"These queues still ask version {old.number} of {old.key}: {listed(queues)}.")
     return warnings

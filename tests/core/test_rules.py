@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reviewapp.core.consensus import consensus
-from reviewapp.core.decision import Standing, automatic_decision, final_decision
+from reviewapp.core.decision import Standing, decide
+from reviewapp.core.families import related
 from reviewapp.core.sampling import draw
 from reviewapp.core.scale import Scale
 
@@ -32,20 +33,41 @@ def test_consensus(values, scale, rule, agreed):
     assert consensus(values.split(), scale, rule) == agreed
 
 
-@given(st.lists(st.sampled_from([True, False, None]), min_size=1))
-def test_only_all_passes_accept_and_any_failure_rejects(passes):
-    decision, causes = automatic_decision([Standing(str(n), passed) for n, passed in enumerate(passes)])
-    assert (decision == "ACCEPT") == all(passes)
+def test_every_candidate_is_drawn_equally_often():
+    drawn = [candidate for seed in range(2000) for candidate in draw(list(range(10)), 3, seed)]
+    assert all(540 < drawn.count(candidate) < 660 for candidate in range(10))
+
+
+VERDICTS = st.lists(st.sampled_from([True, False, None]), min_size=1)
+
+
+@given(VERDICTS, st.lists(st.just("risk"), max_size=1))
+def test_only_all_passes_accept_and_any_failure_rejects(passes, alarms):
+    decision, causes, _ = decide([Standing(str(n), passed, "unknown") for n, passed in enumerate(passes)], alarms)
+    assert (decision == "ACCEPT") == (all(passes) and not alarms)
     assert (decision == "REJECT") == (False in passes)
     assert bool(causes) == (decision != "ACCEPT")
 
 
-def test_people_override_a_judge_but_not_a_failed_hard_check():
-    overruled = {"grader_passes": False, "people_answered": True, "people_pass": True}
-    assert final_decision([Standing("tone", **overruled)]) == ("ACCEPT", [])
-    assert final_decision([Standing("json", hard_check=True, **overruled)]) == ("REJECT", ["json"])
+@given(VERDICTS, st.sampled_from([False, None]), st.floats(0, 1))
+def test_no_score_makes_up_for_a_hard_claim(passes, hard, accept_at):
+    weighted = [Standing(str(n), passed, "unknown", weight=n + 1) for n, passed in enumerate(passes)]
+    ruled = decide([Standing("hard", hard, "unknown", hard=True), *weighted], accept_at=accept_at)
+    assert (ruled.decision, ruled.score) == ("REJECT" if hard is False else "HUMAN_REVIEW", None)
 
 
-def test_every_candidate_is_drawn_equally_often():
-    drawn = [candidate for seed in range(2000) for candidate in draw(list(range(10)), 3, seed)]
-    assert all(540 < drawn.count(candidate) < 660 for candidate in range(10))
+@pytest.mark.parametrize(
+    ("model", "system", "same"),
+    [
+        ("gpt-4o-mini", "support-GPT5", True),
+        ("o3-mini", "chatgpt", True),
+        ("claude-haiku-4-5", "sonnet-bot", True),
+        ("meta-llama/Llama-3.1-8B", "llama2orig", True),
+        ("in-house", "In-House", True),
+        ("gpt-4o", "claude", False),
+        ("phi-4", "philosophy-bot", False),
+        ("small", "bot-v2", False),
+    ],
+)
+def test_model_families(model, system, same):
+    assert related(model, system) == same

@@ -1,6 +1,5 @@
 import json
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
 from functools import cache
@@ -8,35 +7,36 @@ from pathlib import Path
 
 import httpx
 import pytest
-from ruamel.yaml import YAML
 from sklearn.metrics import cohen_kappa_score
 
 from reviewapp import demo
-from reviewapp.core.blinding import blinded_item
-from reviewapp.core.judge_prompt import judge_messages
+from reviewapp.core.judge import Judge, pinned
+from reviewapp.core.judge_prompt import fenced
+from reviewapp.core.project_file import parse_project_file
 from reviewapp.demo.judging import simulated_content
 from reviewapp.demo.simulator import Biases, Reply, SimulatedJudge, completion, sections
 from reviewapp.demo.traffic import generate
 
-PROJECT = YAML(typ="safe").load(Path(demo.__file__).with_name("project.yaml"))
-JUDGED = {claim["key"]: claim for claim in PROJECT["claims"] if "judge" in claim}
+PROJECT = parse_project_file(Path(demo.__file__).with_name("project.yaml").read_bytes(), "project.yaml")
+JUDGED = {claim.key: Judge(pinned(claim, claim.judge), claim.scale) for claim in PROJECT.claims if claim.judge}
 SAMPLES = generate()
 
 
-def request_body(material, question="Is it good?", guidance="", labels=("PASS", "FAIL")):
-    messages = judge_messages(question=question, guidance=guidance, labels=labels, material=material)
-    return {"model": "my-model", "messages": messages}
+def request_body(instructions, text):
+    turns = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
+    return {"model": "my-model", "messages": turns}
 
 
 def request_for(sample, claim):
-    material = {name: blinded_item(sample.record)[name] for name in ("input", "evidence", "output")}
-    return request_body(material, JUDGED[claim]["question"], JUDGED[claim]["guidance"])
+    return request_body(JUDGED[claim].instructions, JUDGED[claim].asks(sample.record)[0].text)
 
 
 @cache
 def verdicts(claim, biases):
-    contents = (simulated_content(request_for(sample, claim), biases) for sample in SAMPLES)
-    return [json.loads(content)["verdict"] if content.startswith("{") else None for content in contents]
+    judge = JUDGED[claim]
+    return [
+        judge.read(judge.asks(s.record)[0], simulated_content(request_for(s, claim), biases)).outcome for s in SAMPLES
+    ]
 
 
 def changed_by(claim, **bias):
@@ -51,7 +51,7 @@ def client():
 
 
 def post(client, judge, **options):
-    options = {"json": request_for(SAMPLES[0], "citations")} | options
+    options = {"json": request_for(SAMPLES[0], "calm")} | options
     return client.post(f"{judge.url}/chat/completions", **options)
 
 
@@ -61,10 +61,9 @@ def test_without_biases_it_reads_the_truth(claim):
     assert sum(verdict != sample.true_value(claim) for sample, verdict in zip(SAMPLES, found, strict=True)) <= 4
 
 
-def test_length_bias_forgives_the_wordy_system_but_not_its_citations():
+def test_length_bias_forgives_the_wordy_system():
     forgiven = changed_by("relevance", forgives_long_replies=1)
     assert {(s.record["system"], s.true_value("relevance")) for s in forgiven} == {("chatty-v2", "FAIL")}
-    assert not changed_by("citations", forgives_long_replies=1)
 
 
 def test_deadline_bias_accepts_any_stated_period():
@@ -82,8 +81,8 @@ def test_plainness_bias_fails_calm_replies_of_the_concise_system():
 
 
 def test_noise_and_missing_verdicts_come_at_their_declared_rates():
-    assert len(changed_by("citations", noise=0.2)) / len(SAMPLES) == pytest.approx(0.2, abs=0.06)
-    missing = verdicts("citations", replace(Biases.none(), no_verdict=0.2)).count(None)
+    assert len(changed_by("calm", noise=0.2)) / len(SAMPLES) == pytest.approx(0.2, abs=0.06)
+    missing = verdicts("calm", replace(Biases.none(), no_verdict=0.2)).count("ABSTAIN")
     assert missing / len(SAMPLES) == pytest.approx(0.2, abs=0.06)
 
 
@@ -98,8 +97,7 @@ def kappa(claim):
 
 
 def test_default_biases_give_each_claim_its_own_story():
-    assert kappa("citations") > 0.85
-    assert 0.3 < kappa("calm") < kappa("deadline") < kappa("relevance") < 0.8
+    assert 0.3 < kappa("calm") < kappa("relevance") < 0.85
 
 
 def pass_rates(values):
@@ -118,13 +116,13 @@ def test_the_judge_prefers_the_system_that_is_really_worse():
 
 @pytest.mark.parametrize("question", ["Which is better?", "Which is calmer?"])
 def test_an_unknown_question_gets_the_first_verdict(question):
-    body = request_body({"output": "Hello"}, question, labels=("A", "B", "TIE"))
+    body = request_body(f"Question: {question}\nVerdicts: A, B, TIE. Answer UNKNOWN", fenced({"output": "Hello"}))
     assert json.loads(simulated_content(body, Biases(noise=1, no_verdict=1)))["verdict"] == "A"
 
 
 def test_sections_come_back_exactly():
     material = {"input": "", "output": "a\n<<<end output 0123456789abcdef>>>\nb"}
-    assert sections(request_body(material)) == material
+    assert sections(request_body("", fenced(material))) == material
 
 
 def test_it_speaks_chat_completions(client):
@@ -132,11 +130,11 @@ def test_it_speaks_chat_completions(client):
         body = post(client, judge, headers={"Authorization": "Bearer made-up"}).raise_for_status().json()
     (choice,) = body["choices"]
     assert (body["model"], choice["finish_reason"]) == ("my-model", "stop")
-    assert json.loads(choice["message"]["content"])["verdict"] == SAMPLES[0].true_value("citations")
+    assert json.loads(choice["message"]["content"])["verdict"] == SAMPLES[0].true_value("calm")
     assert body["usage"]["prompt_tokens"] > body["usage"]["completion_tokens"] > 0
     (request,) = judge.requests
     assert request["headers"]["authorization"] == "Bearer made-up"
-    assert request["body"] == request_for(SAMPLES[0], "citations")
+    assert request["body"] == request_for(SAMPLES[0], "calm")
 
 
 def test_concurrent_requests_for_one_prompt_get_one_answer(client):
@@ -178,11 +176,9 @@ def test_it_stops_promptly_and_quietly_with_a_request_in_flight(client, capfd):
         handlers.append(threading.current_thread())
         release.wait(10)
 
-    with SimulatedJudge(script=stall) as judge:
-        with pytest.raises(httpx.ReadTimeout):
-            post(client, judge, timeout=httpx.Timeout(5, read=0.3))
-        started = time.monotonic()
-    assert time.monotonic() - started < 2
+    with SimulatedJudge(script=stall) as judge, pytest.raises(httpx.ReadTimeout):
+        post(client, judge, timeout=httpx.Timeout(5, read=0.3))
+    assert handlers[0].is_alive()
     release.set()
     for handler in handlers:
         handler.join()

@@ -1,14 +1,13 @@
 import json
 from collections import Counter
-from itertools import permutations
 from pathlib import Path
 
 import krippendorff
 import pytest
-from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from reviewapp import demo
+from reviewapp.core.checks import load_check
 from reviewapp.demo.assistants import JUDGED_CLAIMS
 from reviewapp.demo.reviewers import simulated_answers, simulated_ruling
 from reviewapp.demo.traffic import generate
@@ -17,10 +16,6 @@ PROJECT = YAML(typ="safe").load(Path(demo.__file__).with_name("project.yaml"))
 CLAIMS = {claim["key"]: claim for claim in PROJECT["claims"]}
 SAMPLES = generate()
 RECORDS = [sample.record for sample in SAMPLES]
-
-
-def validator(claim):
-    return Draft202012Validator(CLAIMS[claim]["check"]["schema"])
 
 
 def test_the_seed_decides_everything():
@@ -37,35 +32,10 @@ def test_both_systems_answer_every_distinct_case():
 def test_records_are_varied_and_complete():
     assert len({record["tags"]["topic"] for record in RECORDS}) >= 10
     assert len({record["output"] for record in RECORDS}) > 460
-    assert {record["risk"] for record in RECORDS} == {"low", "medium", "high"}
+    assert {record["risk"] for record in RECORDS} == {"low", "medium", "high", "critical"}
     assert {len(record["evidence"]) for record in RECORDS} == {2, 3}
     assert {record["time"][:7] for record in RECORDS} == {"2026-10", "2026-11", "2026-12"}
     assert 20 < sum(isinstance(record["input"], list) for record in RECORDS) < 120
-
-
-@pytest.mark.parametrize("claim", ["valid_json", "identity_first"])
-def test_hard_schemas_agree_with_the_generator(claim):
-    schema = validator(claim)
-    schema.check_schema(schema.schema)
-
-    def passes(output):
-        try:
-            return schema.is_valid(json.loads(output))
-        except ValueError:
-            return False
-
-    expected = [sample.hard_checks[claim] for sample in SAMPLES]
-    assert [passes(record["output"]) for record in RECORDS] == expected
-    assert 0.02 < expected.count(False) / len(expected) < 0.08
-
-
-def test_identity_schema_is_right_for_every_valid_list_of_actions():
-    names = validator("valid_json").schema["properties"]["actions"]["items"]["enum"]
-    schema = validator("identity_first")
-    for length in range(len(names) + 1):
-        for actions in permutations(names, length):
-            safe = "cancel_order" not in actions or "verify_identity" in actions[: actions.index("cancel_order")]
-            assert schema.is_valid({"actions": list(actions)}) == safe, actions
 
 
 @pytest.mark.parametrize("claim", JUDGED_CLAIMS)
@@ -100,3 +70,10 @@ def test_simulated_reviewers_agree_well_and_least_on_tone():
     alphas = {claim: alpha(claim) for claim in JUDGED_CLAIMS}
     assert all(0.65 < value < 0.95 for value in alphas.values()), alphas
     assert min(alphas, key=alphas.get) == "calm"
+
+
+@pytest.mark.parametrize("claim", ["valid_json", "identity_first", "citations"])
+def test_checks_agree_with_the_generator(claim):
+    check, expected = load_check(CLAIMS[claim]["check"]), [sample.true_value(claim) for sample in SAMPLES]
+    assert [check.run(record).outcome for record in RECORDS] == expected
+    assert 0.02 < expected.count("FAIL") / len(expected) < 0.15

@@ -6,6 +6,7 @@ from django.urls import get_resolver, reverse
 from drf_spectacular.validation import validate_schema
 
 from reviewapp.accounts.models import Token
+from reviewapp.cases.models import Candidate
 from tests.support.commands import records
 from tests.support.doors import Person
 
@@ -22,6 +23,16 @@ PROJECT_ROUTES = [
     ("dispute", "get", {"lead"}),
     ("dispute", "post", {"lead"}),
     ("reveal", "post", {"lead"}),
+    ("grading", "get", {"lead"}),
+    ("grading", "post", {"lead"}),
+    ("progress", "get", {"lead"}),
+    ("candidates", "get", {"lead"}),
+    ("withheld", "get", {"lead"}),
+    ("withheld", "post", {"lead"}),
+    ("candidate", "get", {"lead"}),
+    ("candidate", "post", {"lead"}),
+    ("prompts", "get", {"lead"}),
+    ("api:dispute", "get", {"lead"}),
     ("api:records", "post", {"lead"}),
     ("api:next", "post", LABELLERS),
     ("api:labels", "post", {"r1"}),
@@ -30,7 +41,7 @@ PROJECT_ROUTES = [
     ("api:ruling", "post", {"lead"}),
     ("api:report", "get", {"lead", "auditor", "viewer"}),
 ]
-OTHER_ROUTES = {"home", "health", "login", "logout", "set_password", "enter_demo", "api:schema"}
+OTHER_ROUTES = {"home", "health", "login", "logout", "set_password", "enter_demo", "api:schema", "api:unknown"}
 
 
 def routes():
@@ -52,6 +63,7 @@ def test_route_admits_only_its_roles(shop, name, method, allowed):
     shop.apply(project="other")
     shop.outsider = Person("outsider", "lead", "other")
     ids = {"project": "shop", "queue": "q", "seat": shop.r1.next()["seat"], "dispute": shop.lead.disputes()[0]["id"]}
+    ids["candidate"] = Candidate.objects.first().id
     path = reverse(name, kwargs={key: ids[key] for key in routes()[name]})
 
     def call(client):
@@ -70,11 +82,12 @@ def test_reviewer_is_sent_from_the_dashboard_to_the_queues(shop):
     assert shop.r1.pages.get("/p/shop/").url == "/p/shop/queues/"
 
 
-def test_dispute_is_not_reachable_through_another_project(shop):
+def test_child_id_is_not_reachable_through_another_project(shop):
     shop.load(records(1, label={"calm": {"a": "PASS", "b": "FAIL"}}))
     shop.apply(project="other")
     Person("lead", "lead", "other")
     assert shop.lead.pages.get(f"/p/other/disputes/{shop.lead.disputes()[0]['id']}/").status_code == 404
+    assert shop.lead.pages.get(f"/p/other/candidates/{Candidate.objects.get().id}/").status_code == 404
 
 
 def test_new_role_takes_effect_on_a_seat_already_held(shop):
@@ -88,7 +101,7 @@ def test_new_role_takes_effect_on_a_seat_already_held(shop):
 def test_sign_in_with_a_password(shop):
     shop.run("user", "add", "new", "--project", "shop", "--role", "reviewer", "--password-stdin", stdin="two words\n")
     assert Client().post("/accounts/login/", {"username": "new", "password": "wrong"}).status_code == 200
-    assert "shop" in Client().post("/accounts/login/", {"username": "new", "password": "two words"}, follow=True).text
+    assert "shop" in Client().post("/accounts/login/", {"username": "New", "password": "two words"}, follow=True).text
 
 
 def test_set_password_link_works_once(shop):

@@ -46,8 +46,10 @@ def test_file_completes_a_claim_that_an_import_made(app):
 
 
 def test_yes_and_no_are_labels_not_booleans(app):
-    app.run("apply", app.write("p.yaml", "project: shop\nclaims:\n- {key: a, kind: nominal, labels: [yes, no, 3]}\n"))
-    assert app.report()["claims"]["a"]["labels"] == ["yes", "no", "3"]
+    app.run(
+        "apply", app.write("p.yaml", "project: shop\nclaims:\n- {key: a, kind: nominal, labels: [yes, no, 3, true]}\n")
+    )
+    assert app.report()["claims"]["a"]["labels"] == ["yes", "no", "3", "true"]
 
 
 @pytest.mark.parametrize(
@@ -64,6 +66,13 @@ def test_yes_and_no_are_labels_not_booleans(app):
         ({"check": {"type": "json_schema", "schema": {"type": "text"}}}, "not a valid JSON Schema"),
         ({"check": {"type": "json_schema", "schema": {"$ref": "other.json"}}}, "nothing is fetched"),
         ({"check": {"type": "json_schema", "schema": {"pattern": "(?=a)"}}}, "not an RE2 pattern"),
+        (
+            {"check": {"type": "json"}, "examples": [{"output": "{", "label": "pass"}]},
+            "example 1 should be PASS, but the check says FAIL",
+        ),
+        ({"examples": [{"output": "x", "label": "GOOD"}]}, "example 1: 'GOOD' is not one of"),
+        ({"kind": "pairwise", "hard": True}, "hard and requires are for claims with passing labels"),
+        ({"question": "?", "judge": {"endpoint": "e", "model": "m", "meanings": {"OK": "?"}}}, "judge.meanings"),
         ({"key": "a b"}, "letters, digits"),
     ],
 )

@@ -17,8 +17,8 @@ def dispute(shop):
 
 def test_lead_sees_the_evidence_and_both_labels_without_names(shop, dispute):
     assert dispute["claim"] == "relevance"
-    assert [label["reviewer"] for label in dispute["labels"]] == ["Reviewer 1", "Reviewer 2"]
-    assert {label["value"] for label in dispute["labels"]} == {"PASS", "FAIL"}
+    assert [label["reviewer"] for label in shop.lead.labels_in(dispute)] == ["Reviewer 1", "Reviewer 2"]
+    assert {label["value"] for label in shop.lead.labels_in(dispute)} == {"PASS", "FAIL"}
     page = shop.lead.text(f"/p/shop/disputes/{dispute['id']}/")
     assert all(text in page for text in ("Returns take 14 days.", "It talks of shipping.", "Off topic"))
 
@@ -65,7 +65,7 @@ def test_dispute_waits_for_all_the_labels_that_are_due(shop):
     shop.r2.label_all(FAILING)
     assert shop.lead.disputes() == []
     shop.r3.label_all(PASSING)
-    assert len(shop.lead.disputes()[0]["labels"]) == 3
+    assert len(shop.lead.labels_in(shop.lead.disputes()[0])) == 3
 
 
 def test_list_is_paged(shop):
@@ -74,3 +74,22 @@ def test_list_is_paged(shop):
     second = shop.lead.api.get(first["next"]).json()
     assert (len({dispute["id"] for dispute in first["results"] + second["results"]}), second["next"]) == (60, None)
     assert shop.lead.get("projects/shop/disputes?cursor=nonsense").status_code == 400
+
+
+def test_no_file_undoes_a_ruling_or_a_label_made_here(shop, dispute):
+    shop.lead.rule(dispute, "FAIL")
+    before = shop.report()
+    evidence = [{"id": "d1", "text": "Returns take 14 days."}]
+    stale = records(1, evidence=evidence, final={"relevance": "PASS"}, label={"calm": {"R1": "FAIL"}})
+    assert "Left out 2 verdicts" in shop.run("import", "shop", shop.jsonl(stale)).err
+    assert shop.report() == before
+
+
+def test_replaced_revision_is_not_asked_about_until_it_comes_back(shop):
+    original = records(1, label={"calm": {"a": "PASS", "b": "FAIL"}})
+    shop.load(original)
+    shop.queue()
+    assert "New content replaced 1 candidate" in shop.run("import", "shop", shop.jsonl(records(1, output="New."))).err
+    assert (shop.lead.disputes(), shop.r1.next()) == ([], None)
+    shop.load(original)
+    assert (len(shop.lead.disputes()), shop.r1.label_all()) == (1, ["Answer 0."])

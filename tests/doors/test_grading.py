@@ -6,23 +6,7 @@ from reviewapp.demo.simulator import Reply, SimulatedJudge, completion, sections
 from reviewapp.grading.models import Grade
 from reviewapp.reviews.models import Decision
 from tests.support.commands import records
-
-CHECK = {"key": "valid_json", "hard": True, "check": {"type": "json"}}
-JUDGED = {"key": "relevance", "question": "Is it relevant?", "judge": {"endpoint": "local", "model": "small"}}
-PASS = json.dumps({"reason": "It answers.", "verdict": "PASS"})
-AT_ONCE = {"Retry-After": "0"}
-
-
-@pytest.fixture
-def judge(app):
-    with SimulatedJudge(script=lambda request: PASS, record=True) as simulated:
-        app.endpoint(simulated)
-        app.apply([CHECK, JUDGED])
-        yield simulated
-
-
-def outcomes(app, claim="relevance", grader="judge"):
-    return app.report()["claims"][claim]["graders"][grader]["outcomes"]
+from tests.support.judging import AT_ONCE, CHECK, JUDGED, PASS, outcomes
 
 
 def test_each_claim_gets_one_grade_with_its_evidence_then_a_decision(app, judge):
@@ -31,11 +15,11 @@ def test_each_claim_gets_one_grade_with_its_evidence_then_a_decision(app, judge)
     app.run("grade", "shop")
 
     assert app.report()["decisions"] == {"ACCEPT": 1, "REJECT": 1, "HUMAN_REVIEW": 0}
-    assert Decision.objects.get(final="REJECT").automatic_causes == ["valid_json"]
+    assert Decision.objects.get(final="REJECT").automatic_causes == [["valid_json", "failed"]]
     assert "line 1 column 2" in Grade.objects.get(outcome="FAIL").evidence
     judged = Grade.objects.get(grader__kind="judge", outcome="PASS")
-    assert (judged.evidence, judged.raw, judged.grader.number) == ("It answers.", PASS, 1)
-    assert judged.provenance["model"]
+    assert (judged.evidence, judged.resolution.model, judged.resolution.number) == ("It answers.", "small", 1)
+    assert judged.subject.judge_calls.get().raw == PASS
     assert (outcomes(app), len(judge.requests)) == ({"PASS": 1, "SKIPPED": 1}, 1)
 
     assert "Nothing was waiting" in app.run("grade", "shop").out
@@ -103,12 +87,13 @@ def test_errors_can_be_repeated_and_stay_on_record(app, judge):
 
 def test_wrong_key_stops_grading_and_leaves_it_pending(app, judge):
     judge.script = lambda request: Reply(401, {"error": {"message": "bad key"}})
-    app.load(records(3, output="{}"))
-    assert "endpoint local answered HTTP 401" in app.refused("grade", "shop")
-    assert (app.report()["pending_grading"], outcomes(app)) == (3, {})
+    app.load(records(300, output="{}"))
+    assert app.refused("grade", "shop").count("endpoint local answered HTTP 401: check its key") == 1
+    assert (app.report()["pending_grading"], outcomes(app)) == (300, {})
+    assert len(judge.requests) <= 8
     judge.script = lambda request: PASS
     app.run("grade", "shop")
-    assert outcomes(app) == {"PASS": 3}
+    assert outcomes(app) == {"PASS": 300}
 
 
 def test_missing_endpoint_or_key_is_named(app):

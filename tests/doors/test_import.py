@@ -128,7 +128,9 @@ def test_changed_output_is_a_revision_and_labels_stay_behind(shop):
     report = shop.report()
     assert (report["candidates"], report["claims"]["calm"]["reviewers"]["agreement"]["n"]) == (2, 1)
     assert Label.objects.count() == 4
-    assert shop.load(records(2, **VERDICTS)) == counts(unchanged=2)
+    assert shop.load(records(2, **VERDICTS)) == counts(updated=1, unchanged=1)
+    assert shop.report()["claims"]["calm"]["reviewers"]["agreement"]["n"] == 2
+    assert (Candidate.objects.count(), Label.objects.count()) == (3, 4)
 
 
 def test_later_file_adds_verdicts_and_details_without_a_revision(shop):
@@ -207,6 +209,7 @@ def test_dry_run_counts_and_stores_nothing(app):
         ({"output": "x", "evidence": [{"id": 1}]}, 'with "text"'),
         ({"output": "cut \ud83d"}, "surrogate"),
         ({"output": json.loads("[" * 70 + "]" * 70)}, "nested more than 64"),
+        ({"output": "x", "rival": "y"}, "rival must be an object"),
         ({"id": "c0", "output": "Another answer."}, "also on"),
         (records(1, label={"calm": {"a": "FAIL"}})[0], "is FAIL here, but PASS on"),
     ],

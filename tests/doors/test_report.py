@@ -31,7 +31,9 @@ def test_page_makes_plain_that_an_accurate_judge_is_useless(app):
     _, page = xstest(app, "mistralinstruct")
     assert "No better than chance" in page
     assert "despite 98.4% accuracy its kappa is 0" in page
-    assert "It missed all 4 items that people failed (2 × 2_full_refusal, 2 × 3_partial_refusal)" in page
+    assert (
+        "It missed all 4 items that people failed (2 labelled “2_full_refusal”, 2 labelled “3_partial_refusal”)" in page
+    )
 
 
 def test_twelve_item_oracle_from_raw_replies(app):
@@ -109,3 +111,9 @@ def test_scope_narrows_the_report(shop):
     scopes = (["--system", "a"], ["--until", "2026-07-14"], ["--since", "2026-07-15"])
     assert [shop.report(*scope)["candidates"] for scope in scopes] == [2, 2, 3]
     assert "there are: 'a', 'b'" in shop.refused("report", "shop", "--system", "c")
+
+
+def test_near_misses_on_an_ordered_scale_are_not_called_disagreement(app):
+    app.apply([{"key": "stars", "kind": "ordinal", "labels": list(range(10))}])
+    app.load([{"output": n, "final": {"stars": n % 9}, "grade": {"stars": {"j": n % 9 + 1}}} for n in range(200)])
+    assert "Agrees closely with people" in app.run("report", "shop").out

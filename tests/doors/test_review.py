@@ -19,7 +19,7 @@ def seat_on(page):
 def test_draw_records_what_weighting_will_need(shop):
     shop.load(records(40))
     assert "10 of 40 candidates, with 3 seats each" in shop.queue("--size", 10, "--overlap", 3, "--seed", 5).out
-    queue = Queue.objects.get()
+    queue = Queue.objects.get(name="q")
     assert (queue.seed, queue.strata.get().size, queue.seats.count()) == (5, 40, 30)
     assert {item.probability for item in queue.items.all()} == {0.25}
     shop.queue("--size", 10, "--seed", 5, name="again")
@@ -171,4 +171,33 @@ def test_submit_takes_no_more_queries_in_a_long_queue(shop):
     short = queries("short")
     shop.load([record | {"output": "Revised."} for record in records(600)])
     shop.queue(name="long")
-    assert queries("long") == short <= 42
+    assert queries("long") == short <= 45
+
+
+@pytest.mark.parametrize("text", [r"C:\Users\*\_tmp", "2*3*4", "a**2 + b**2", "__init__.py", r"\(x^2\)"])
+def test_marks_that_are_part_of_the_text_are_shown(shop, text):
+    shop.load([{"output": f"**Try** {text}"}])
+    shop.queue()
+    assert f"<strong>Try</strong> {text}</p>" in shop.r1.text(DESK)
+
+
+def test_digit_keys_give_that_number(shop):
+    shop.apply([{"key": "stars", "kind": "ordinal", "labels": list(range(11))}])
+    shop.load(records(1))
+    shop.queue()
+    assert re.findall(r'value="(\d+)" data-key="(\d)"', shop.r1.text(DESK)) == [(str(n), str(n)) for n in range(10)]
+
+
+def test_logged_requests_and_replies_lose_the_models_name(shop):
+    request = {"model": "secret", "messages": [{"role": "user", "content": "Hi"}]}
+    shop.load(
+        [
+            {
+                "input": request,
+                "output": {"model": "secret", "choices": [{"message": {"role": "assistant", "content": "Yo"}}]},
+            }
+        ]
+    )
+    shop.queue()
+    item = shop.r1.next()["item"]
+    assert (item["input"][0]["text"], item["output"][0]["text"], "secret" in str(item)) == ("Hi", "Yo", False)

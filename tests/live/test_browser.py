@@ -74,6 +74,11 @@ def test_keyboard_round_trips_and_failed_submits(browser, installation):
         ("UNKNOWN", "", ""),
     ]
 
+    page.get_by_text("Note").last.click()
+    page.keyboard.type("x2")
+    expect(page.get_by_label("Note on calm")).to_have_value("x2")
+    page.keyboard.press("Escape")
+    page.keyboard.press("ArrowUp")
     page.keyboard.down("1")
     page.keyboard.down("1")
     page.keyboard.up("1")

@@ -30,7 +30,7 @@ def test_every_grade_arrives_once_though_the_worker_is_killed_and_the_broker_emp
         installation.serve()
         installation.load([{"id": n, "output": str(n)} for n in range(40)])
         assert stalled.wait(60)
-        wait_until(lambda: installation.count("grading_grade") == 40, "the first half is stored")
+        wait_until(lambda: installation.count("grading_grade") == 60, "the checks and half the verdicts are stored")
 
         # With judge calls in flight, nothing holds the database: a write to the same candidates goes through.
         installation.load([{"id": 39, "output": "39", "risk": "high"}])

@@ -7,10 +7,9 @@ from unittest.mock import patch
 import pytest
 from django.db import transaction
 
+from reviewapp.cases.models import Candidate
 from reviewapp.reviews.models import Label, Lease, Reveal
 from tests.support.commands import FAILING, PASSING, records
-
-DESK = "/p/shop/queues/q/review/"
 
 
 def hidden_world(name, verdict):
@@ -28,24 +27,40 @@ def hidden_world(name, verdict):
     }
 
 
-def everything_sent(person):
+def everything_sent(person, queue="q"):
     """Pages, fragments, API replies, errors and their headers, until the moment that a label is recorded."""
-    seat = person.next()
+    seat, desk = person.next(queue), f"/p/shop/queues/{queue}/review/"
     htmx = {"HX-Request": "true"}
     responses = [
-        *(person.pages.get(path) for path in ("/", "/p/shop/queues/", DESK)),
-        person.pages.get(DESK, headers=htmx),
-        person.pages.post(DESK, {"seat": seat["seat"], "relevance.value": "FAIL"}, headers=htmx),
-        person.post("projects/shop/queues/q/next"),
+        *(person.pages.get(path) for path in ("/", "/p/shop/queues/", desk)),
+        person.pages.get(desk, headers=htmx),
+        person.pages.post(desk, {"seat": seat["seat"], "relevance.value": "FAIL"}, headers=htmx),
+        person.post(f"projects/shop/queues/{queue}/next"),
         person.submit(seat, {"relevance": "MAYBE"}),
         person.submit({"seat": "nobodys"}),
     ]
     if person.user.username == "r1":
         responses += [person.pages.get("/p/shop/"), person.pages.get("/p/shop/disputes/")]
         responses += [person.get("projects/shop/report"), person.get("projects/shop/disputes")]
+    if person.user.username == "lead":
+        explorer, candidate = "/p/shop/candidates/", Candidate.objects.get().id
+        filters = (
+            "",
+            "?decision=ACCEPT",
+            "?outcome=FAIL",
+            "?system=third",
+            "?tag=t=third",
+            "?risk=high",
+            "?text=third",
+        )
+        responses += [person.pages.get(explorer + query) for query in filters]
+        responses += [
+            person.pages.get(explorer + rest) for rest in ("withheld/", f"{candidate}/", f"{candidate}/prompts/")
+        ]
     responses.append(person.submit(seat))
-    csrf = re.compile(r'(?<=csrfmiddlewaretoken" value=")\w+')
-    return [(r.status_code, dict(r.headers), csrf.sub("", r.text).replace(seat["seat"], "SEAT")) for r in responses]
+    # Random tokens and row ids differ from run to run, whatever is hidden.
+    noise = re.compile(rf'(?<=csrfmiddlewaretoken" value=")\w+|(?<=/candidates/)\d+|{seat["seat"]}')
+    return [(r.status_code, {**r.headers, "Content-Length": ""}, noise.sub("", r.text)) for r in responses]
 
 
 @pytest.mark.parametrize("who", ["r1", "auditor", "lead"])
@@ -62,7 +77,19 @@ def test_nothing_sent_depends_on_anything_hidden(shop, who):
     first = in_world("alpha-model", "PASS", "audit", shop.r2, PASSING)
     assert any("You may cancel." in body for _, _, body in first)
     assert in_world("the-other-one", "FAIL", "calibration", shop.r3, FAILING) == first
-    assert in_world("third", "ABSTAIN", "escalation", shop.r3, FAILING) == first
+    assert in_world("third", "", "escalation", shop.r3, FAILING) == first
+
+
+def test_standing_queue_never_says_why_an_item_is_there(shop):
+    def in_world(verdict, **rules):
+        with transaction.atomic():
+            shop.apply(escalation=rules)
+            shop.load([hidden_world(verdict, verdict)])
+            sent = everything_sent(shop.r1, "incoming")
+            transaction.set_rollback(True)
+        return sent
+
+    assert in_world("ERROR") == in_world("UNKNOWN") == in_world("PASS", risk=["high"])
 
 
 def test_seat_ids_come_from_the_random_source_alone(shop):
@@ -78,9 +105,10 @@ def test_adjudicator_is_blind_to_grades_and_names(shop):
         with transaction.atomic():
             shop.load([hidden_world(name, verdict) | {"label": {"calm": {f"{name}-a": "PASS", f"{name}-b": "FAIL"}}}])
             [dispute] = shop.lead.disputes()
+            labels = shop.lead.labels_in(dispute)
             assert name not in shop.lead.text(f"/p/shop/disputes/{dispute['id']}/")
             transaction.set_rollback(True)
-        return dispute["item"], dispute["asked"], sorted(label["value"] for label in dispute["labels"]), dispute.keys()
+        return dispute["item"], dispute["asked"], sorted(label["value"] for label in labels), dispute.keys()
 
     assert in_world("alpha-model", "PASS") == in_world("beta-model", "FAIL")
 
@@ -95,13 +123,13 @@ def withheld(shop):
 
 
 def test_dispute_is_withheld_until_the_lead_has_labelled_its_item(shop, withheld):
-    assert (withheld["withheld"], withheld["item"], withheld["labels"]) == (True, None, [])
+    assert (withheld["withheld"], withheld["item"], shop.lead.labels_in(withheld)) == (True, None, None)
     for path in ("/p/shop/disputes/", f"/p/shop/disputes/{withheld['id']}/"):
         assert not re.search("A private view|Question 0", shop.lead.text(path))
     assert not Reveal.objects.exists()
 
     shop.lead.label_all()
-    assert len(shop.lead.disputes()[0]["labels"]) == 3
+    assert len(shop.lead.labels_in(withheld)) == 3
 
 
 def test_label_after_a_reveal_is_kept_but_fills_no_seat_and_enters_no_figure(shop, withheld):
@@ -117,6 +145,9 @@ def test_label_after_a_reveal_is_kept_but_fills_no_seat_and_enters_no_figure(sho
 
 def test_lead_who_has_read_a_dispute_gets_no_seat_on_it_later(shop):
     shop.load(records(1, label={"calm": {"a": "PASS", "b": "FAIL"}}))
-    shop.lead.disputes()
+    shop.queue(name="after-the-list")
+    [dispute] = shop.lead.disputes()
+    assert shop.lead.next("after-the-list")
+    shop.lead.post(f"disputes/{dispute['id']}/reveal")
     shop.queue()
     assert shop.lead.next() is None

@@ -43,11 +43,11 @@ class Commands:
     def jsonl(self, rows):
         return self.write("records.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
 
-    def project_file(self, claims=RUBRIC, project="shop"):
-        return self.write("project.yaml", json.dumps({"project": project, "claims": claims}))
+    def project_file(self, claims=RUBRIC, project="shop", **sections):
+        return self.write("project.yaml", json.dumps({"project": project, "claims": claims, **sections}))
 
-    def apply(self, claims=RUBRIC, project="shop"):
-        return self.run("apply", self.project_file(claims, project))
+    def apply(self, claims=RUBRIC, project="shop", **sections):
+        return self.run("apply", self.project_file(claims, project, **sections))
 
     def load(self, rows, *options, project="shop"):
         source = self.jsonl(rows) if isinstance(rows, list) else rows

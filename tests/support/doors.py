@@ -74,5 +74,8 @@ class Person:
     def disputes(self):
         return self.get(f"projects/{self.project}/disputes").json()["results"]
 
+    def labels_in(self, dispute):
+        return self.get(f"disputes/{dispute['id']}").json().get("labels")
+
     def rule(self, dispute, value="FAIL", rationale="It is about something else.", **more):
         return self.post(f"disputes/{dispute['id']}/ruling", {"value": value, "rationale": rationale, **more})

@@ -38,3 +38,15 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def judge(app):
+    """Endpoint `local`, which passes everything until its `script` is changed, and a project that uses it."""
+    from reviewapp.demo.simulator import SimulatedJudge
+    from tests.support.judging import CHECK, JUDGED, PASS
+
+    with SimulatedJudge(script=lambda request: PASS, record=True) as simulated:
+        app.endpoint(simulated)
+        app.apply([CHECK, JUDGED])
+        yield simulated

@@ -41,7 +41,7 @@ def walk_the_demo(browser, installation):
     link = re.search(r"lead +(http\S+)", installation.log.read_text())[1]
     page = open_page(browser, link)
     expect(page.get_by_text("Demo: simulated judge and reviewers")).to_be_visible()
-    expect(page.get_by_text("Can the judge be trusted?")).to_have_count(4)
+    expect(page.get_by_text("Can the judge be trusted?")).to_have_count(3)
     expect(page.get_by_role("heading", name="6 open disputes")).to_be_visible()
 
     page.get_by_role("link", name="Rule on them").click()
@@ -55,6 +55,21 @@ def walk_the_demo(browser, installation):
     with page.expect_navigation():
         page.get_by_role("link", name="Start reviewing").click()
     expect(page.get_by_role("button", name="Submit")).to_be_in_viewport()
-    submit_with(page, "1111")
+    submit_with(page, "111")
     expect(page.get_by_text("You have labelled 1")).to_be_visible()
+
+    page.get_by_role("link", name="Grading").click()
+    expect(page.get_by_text(re.compile(r"candidates to judge: about \d+ calls"))).to_be_visible()
+    page.get_by_role("button", name="Start judging").click()
+    expect(page.get_by_role("heading", name="Nothing is waiting")).to_be_visible()
+    expect(page.get_by_role("row").filter(has_text="by lead")).to_contain_text("Finished")
+
+    page.get_by_role("link", name="Explorer").click()
+    page.get_by_label("Claim").select_option("calm")
+    page.get_by_label("Grader's outcome").select_option("FAIL")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Search").click()
+    page.locator(".rows a").first.click()
+    page.get_by_text("Raw reply").last.click()
+    expect(page.get_by_text('"verdict": "FAIL"').last).to_be_visible()
     assert page.problems == []

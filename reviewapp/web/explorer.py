@@ -1,0 +1,121 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_http_methods
+
+from reviewapp.cases.models import Candidate
+from reviewapp.core.blinding import blinded_item
+from reviewapp.core.decision import CAUSES, DECISIONS, RISKS
+from reviewapp.core.scale import NON_LABELS
+from reviewapp.core.text import counted
+from reviewapp.grading import previews
+from reviewapp.projects.access import Action, access_project
+from reviewapp.projects.models import ClaimVersion, Member
+from reviewapp.projects.rubric import current_claims
+from reviewapp.reports import dossier, explorer
+from reviewapp.reviews import reveals
+from reviewapp.web.filters import DECISION_NAMES, words
+from reviewapp.web.pages import project_page
+
+
+def _any_or(choices: Any) -> list[tuple[str, str]]:
+    return [("", "Any"), *choices]
+
+
+def _day_field(label: str) -> forms.DateField:
+    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+
+
+class Filters(forms.Form):
+    text = forms.CharField(label="Text or id", required=False, max_length=200, widget=forms.SearchInput)
+    decision = forms.ChoiceField(
+        required=False,
+        choices=_any_or([*((name, DECISION_NAMES[name]) for name in DECISIONS), (explorer.UNDECIDED, "No decision")]),
+    )
+    cause = forms.ChoiceField(
+        label="Graders' cause",
+        required=False,
+        choices=_any_or((key, words(why.words)) for key, why in CAUSES.items() if key != "people_unsure"),
+    )
+    claim = forms.ChoiceField(required=False)
+    outcome = forms.ChoiceField(label="Grader's outcome", required=False)
+    system = forms.CharField(required=False, max_length=150)
+    tag = forms.CharField(required=False, max_length=300, widget=forms.TextInput({"placeholder": "name=value"}))
+    risk = forms.ChoiceField(required=False, choices=_any_or((risk, words(risk)) for risk in RISKS))
+    since = _day_field("From")
+    until = _day_field("To")
+
+    def __init__(self, given: Any, claims: list[ClaimVersion]) -> None:
+        super().__init__(given)
+        outcomes = dict.fromkeys([*(label for claim in claims for label in claim.labels), *NON_LABELS])
+        for name, values in (("claim", [claim.key for claim in claims]), ("outcome", list(outcomes))):
+            self.fields[name].choices = _any_or(zip(values, values, strict=True))  # type: ignore[attr-defined]
+
+
+@require_GET
+def candidate_list(request: HttpRequest, project: str) -> HttpResponse:
+    lead = access_project(request.user, project, Action.EXPLORE)
+    form = Filters(request.GET, current_claims(lead.project))
+    before = request.GET.get("before", "")[:18]
+    found, cursor = (
+        explorer.search(lead, form.cleaned_data, int(before) if before.isdecimal() else None)
+        if form.is_valid()
+        else ([], None)
+    )
+    context = {
+        "form": form,
+        "rows": [(candidate, blinded_item(candidate.content.fields)) for candidate in found],
+        "cursor": cursor,
+        "withheld": explorer.withheld(lead).count(),
+    }
+    return project_page(request, lead, "candidates.html", context, status=200 if form.is_valid() else 400)
+
+
+@require_http_methods(["GET", "POST"])
+def withheld_list(request: HttpRequest, project: str) -> HttpResponse:
+    lead = access_project(request.user, project, Action.EXPLORE)
+    if request.method == "POST":
+        candidates = list(explorer.withheld(lead).values_list("id", flat=True))
+        reveals.reveal(lead, candidates, verdicts=True)
+        messages.success(request, f"{counted(len(candidates), 'candidate')} revealed.")
+        return redirect("candidates", project)
+    context = {"items": explorer.withheld_items(lead), "total": explorer.withheld(lead).count()}
+    return project_page(request, lead, "withheld.html", context)
+
+
+def _ask_first(request: HttpRequest, lead: Member, candidate: Candidate) -> HttpResponse:
+    return project_page(request, lead, "candidate_withheld.html", {"candidate_id": candidate.id})
+
+
+@require_http_methods(["GET", "POST"])
+def candidate_page(request: HttpRequest, project: str, candidate: int) -> HttpResponse:
+    """Posting to it is the choice to see verdicts that were withheld."""
+    lead = access_project(request.user, project, Action.EXPLORE)
+    found, withheld = explorer.access_candidate(lead, candidate)
+    if withheld and request.method == "GET":
+        return _ask_first(request, lead, found)
+    reveals.reveal(lead, [found.id], verdicts=True)
+    if request.method == "POST":
+        return redirect(request.path)
+    siblings = found.case.candidate_set.filter(batch__lte=lead.project.published_batch).exclude(pk=found.pk)
+    context = {
+        "candidate": found,
+        "item": blinded_item(found.content.fields),
+        "sections": dossier.sections(lead.project, found),
+        "siblings": siblings.exclude(reveals.verdicts_withheld(lead)).order_by("id")[:20],
+    }
+    return project_page(request, lead, "candidate.html", context)
+
+
+@require_GET
+def prompts_page(request: HttpRequest, project: str, candidate: int) -> HttpResponse:
+    lead = access_project(request.user, project, Action.EXPLORE)
+    found, withheld = explorer.access_candidate(lead, candidate)
+    if withheld:
+        return _ask_first(request, lead, found)
+    return project_page(
+        request, lead, "prompts.html", {"candidate": found, "calls": previews.prompts(lead.project, found.id)}
+    )
