@@ -52,9 +52,7 @@ def _answers(claim: ClaimSpec, judge: JudgeSpec) -> str:
     order = " They are in order." if claim.kind == "ordinal" else ""
     better = " A or B is the better output; their order means nothing." if claim.kind == "pairwise" else ""
     failing = f" To fail is to answer {' or '.join(x for x in claim.labels if x not in claim.passing)}."
-    return (
-        f"Verdicts: {listed(claim.labels)}. Answer {UNKNOWN} {unknown}{order}{better}{failing if judge.fail_if else ''}"
-    )
+    return f"Verdicts: {listed(claim.labels)}. Answer {UNKNOWN} {unknown}{order}{better}{failing if judge.fail_if and claim.kind != 'binary' else ''}"
 
 
 def _reply_format(judge: JudgeSpec) -> str:

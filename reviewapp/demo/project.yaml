@@ -6,7 +6,7 @@ description: >-
 budget: {cost: 5, per: month}
 score:
   weights: {deadline: 2, relevance: 2, calm: 1}
-  accept: 0.8
+  accept: 0.9
 escalation:
   risk: [critical]
   new_slices: [topic]

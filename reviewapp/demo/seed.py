@@ -46,7 +46,10 @@ def fill() -> None:
     spec = parse_project_file(files("reviewapp.demo").joinpath("project.yaml").read_bytes(), "project.yaml")
     project = apply_project(spec).project
     samples = generate()
-    _import(project, samples[:-NOT_YET_JUDGED])
+    # Some traffic is held back, for the visitor to send to the judges with the estimate in front of them.
+    _import(project, samples[:NOT_YET_JUDGED])
+    runs.hold_judging(project)
+    _import(project, samples[NOT_YET_JUDGED:])
     run_checks(project)
     judge_project(project)
 
@@ -59,10 +62,6 @@ def fill() -> None:
         queue = draw_queue(project, "first-sample", purpose=Queue.Purpose.CALIBRATION, size=QUEUE_SIZE, seed=1)
         _label(queue, by_candidate)
         _rule(project, member_named(project, "simulated-lead"), by_candidate)
-    # The newest traffic is left for the visitor to send to the judges, with the estimate in front of them.
-    _import(project, samples[-NOT_YET_JUDGED:])
-    run_checks(project)
-    runs.hold_judging(project)
 
 
 def _import(project: Project, samples: list[Sample]) -> None:

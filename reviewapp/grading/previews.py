@@ -32,10 +32,12 @@ class Estimate:
     cost: float | None
 
     def __str__(self) -> str:
-        cost = "give each judge a price to see the cost" if self.cost is None else f"a cost of {money(self.cost)}"
+        cost = (
+            ". Give each judge a price to see the cost" if self.cost is None else f", at a cost of {money(self.cost)}"
+        )
         return (
             f"{counted(self.candidates, 'candidate')} to judge: "
-            f"about {counted(self.calls, 'call')}, {counted(self.tokens, 'token')}, and {cost}."
+            f"about {counted(self.calls, 'call')} and {counted(self.tokens, 'token')}{cost}."
         )
 
 

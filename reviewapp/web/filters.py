@@ -88,7 +88,11 @@ def is_conversation(value: Any) -> bool:
 @register.filter
 def excerpt(item: dict[str, Any]) -> str:
     text = item["input"] or item["output"]
-    return Truncator(as_text(text[-1]["text"] if is_conversation(text) else text)[:400]).chars(140)
+    return Truncator(
+        as_text(" ".join(turn["text"] for turn in text if turn["role"] == "user") if is_conversation(text) else text)[
+            :400
+        ]
+    ).chars(140)
 
 
 @register.filter
