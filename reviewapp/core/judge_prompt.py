@@ -49,10 +49,14 @@ def _answers(claim: ClaimSpec, judge: JudgeSpec) -> str:
     unknown = "only when the material is not enough to decide."
     if judge.score:
         return f"Score: from 0 (clearly fails) to 1 (clearly passes). Give null {unknown}"
-    order = " They are in order." if claim.kind == "ordinal" else ""
-    better = " A or B is the better output; their order means nothing." if claim.kind == "pairwise" else ""
-    failing = f" To fail is to answer {' or '.join(x for x in claim.labels if x not in claim.passing)}."
-    return f"Verdicts: {listed(claim.labels)}. Answer {UNKNOWN} {unknown}{order}{better}{failing if judge.fail_if and claim.kind != 'binary' else ''}"
+    sentences = [f"Verdicts: {listed(claim.labels)}.", f"Answer {UNKNOWN} {unknown}"]
+    if claim.kind == "ordinal":
+        sentences.append("The verdicts are in order.")
+    if claim.kind == "pairwise":
+        sentences.append("A or B is the better output; their order means nothing.")
+    if judge.fail_if and claim.kind != "binary":
+        sentences.append(f"To fail is to answer {' or '.join(x for x in claim.labels if x not in claim.passing)}.")
+    return " ".join(sentences)
 
 
 def _reply_format(judge: JudgeSpec) -> str:
