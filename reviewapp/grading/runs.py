@@ -84,7 +84,9 @@ def stop(run: Run, state: str, message: str = "") -> None:
 
 def hold_judging(project: Project) -> None:
     """Keep the judges off the candidates that are here now, until a run is started."""
-    last = project.candidate_set.filter(batch__lte=project.published_batch).order_by("id").values_list("id").last()
+    last = (
+        project.candidate_set.filter(batch__lte=F("project__published_batch")).order_by("id").values_list("id").last()
+    )
     marks.hold_judging_through(project, last[0] if last else 0)
 
 
