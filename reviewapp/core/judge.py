@@ -86,12 +86,12 @@ class Judge:
         tally = Counter(reading.outcome for reading in readings)
         [(outcome, count)] = tally.most_common(1)
         summary = f"Votes: {listed(f'{name} {n}' for name, n in tally.items())}. " if len(readings) > 1 else ""
+        flag = SPLIT_VOTE if len(tally.keys() - {ERROR, ABSTAIN}) > 1 else ""
         if count * 2 <= len(readings):
-            return Result(ERROR if ERROR in tally else ABSTAIN, f"{summary}None has a majority.")
+            return Result(ERROR if ERROR in tally else ABSTAIN, f"{summary}None has a majority.", flag=flag)
         evidence = summary + next(reading.reason for reading in readings if reading.outcome == outcome)
         if outcome not in self._scale.labels:
             return Result(outcome, evidence)
-        flag = SPLIT_VOTE if len(tally.keys() - {ERROR, ABSTAIN}) > 1 else ""
         if not (scoring := self.spec.score):
             return Result(outcome, evidence, flag=flag)
         score = median(reading.score for reading in readings if reading.score is not None)

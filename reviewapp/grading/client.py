@@ -7,6 +7,7 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from datetime import timedelta
 from email.utils import parsedate_to_datetime
 
 import httpx
@@ -31,6 +32,14 @@ _SET_UP_FAULTS = {
 class EndpointUnusable(Refusal):
     """A fault that every call would meet. The run stops, rather than fill the project with errors."""
 
+    def __init__(self, message: str, retry_in: timedelta | None = None) -> None:
+        super().__init__(message)
+        self.retry_in = retry_in
+
+
+class MissingKey(EndpointUnusable):
+    """A fault of this process alone: another may have the key."""
+
 
 class Interrupted(Exception):
     pass
@@ -43,7 +52,7 @@ class Client:
         self._wire = WIRES[endpoint.api]
         self._key = os.environ.get(endpoint.key_env, "").strip() if endpoint.key_env else ""
         if endpoint.key_env and not (self._key and self._key.isascii() and self._key.isprintable()):
-            raise EndpointUnusable(f"endpoint {endpoint.name} needs its key in the variable {endpoint.key_env}")
+            raise MissingKey(f"endpoint {endpoint.name} needs its key in the variable {endpoint.key_env}")
         self._no_temperature: set[str] = set()
         self._turn = threading.Lock()
         self._halted = threading.Event()
@@ -86,8 +95,12 @@ class Client:
                 reply = Reply(body, f"The endpoint answered HTTP {response.status_code}.")
                 asked = _retry_after(response.headers)
                 delay = _backoff(attempt) if asked is None else asked
-                if not _is_transient(response) or delay > MAX_RETRY_SECONDS:
+                if not _is_transient(response):
                     return reply
+                if delay > MAX_RETRY_SECONDS:
+                    self.halt()
+                    wait = timedelta(seconds=round(min(delay, 86_400)))
+                    raise EndpointUnusable(f"endpoint {self.endpoint.name} asks us to wait for {wait}", wait)
                 if response.status_code == 429 and asked:
                     with self._turn:
                         self.next_call_at = max(self.next_call_at, time.time() + asked)

@@ -33,13 +33,13 @@ def check_limit(project: Project, limit: Limit) -> None:
 
 @transaction.atomic
 def start(project: Project, limit: Limit, actor: Member | None = None, *, release_held: bool = True) -> Run:
-    """Start a run, or resume the open one. `limit` is what it may spend from now on."""
+    """Start a run, or resume the open one. `limit` is what it may spend from now on, and never lifts a budget."""
     marks.lock_project(project)
     run = open_run(project) or Run(project=project)
     run.state, run.message, run.retry_at = State.RUNNING, "", timezone.now()
     run.automatic, run.started_by = False, actor
-    run.cost_limit = None if limit.cost is None else run.cost + limit.cost
-    run.token_limit = None if limit.tokens is None else run.tokens + limit.tokens
+    run.cost_limit = run.cost_limit if limit.cost is None else run.cost + limit.cost
+    run.token_limit = run.token_limit if limit.tokens is None else run.tokens + limit.tokens
     settings = ["state", "message", "retry_at", "automatic", "started_by", "cost_limit", "token_limit"]
     run.save(update_fields=settings if run.pk else None)
     if release_held:
@@ -56,26 +56,27 @@ def start_for_arrivals(project: Project) -> Run | None:
 
 
 @transaction.atomic
-def cancel(project: Project, actor: Member | None = None) -> bool:
+def cancel(project: Project, actor: Member | None = None, message: str = "") -> bool:
     """What is left waits until someone resumes it. Later arrivals are judged as usual."""
     marks.lock_project(project)
     run = open_run(project)
     if run:
-        stop(run, State.CANCELLED)
+        stop(run, State.CANCELLED, message)
         history.record(project.id, actor, "run.cancelled", run=run.id)
     return run is not None
 
 
 @transaction.atomic
-def stop(run: Run, state: str, message: str = "") -> None:
+def stop(run: Run, state: str, message: str = "", retry_in: timedelta | None = None) -> None:
     marks.lock_project(run.project)
     now = timezone.now()
     stays_open = state in (State.OVER_BUDGET, State.FAILED)
+    retry_in = BUDGET_RECHECK if state == State.OVER_BUDGET else retry_in
     changed = Run.objects.filter(pk=run.pk, ended_at=None).update(
         state=state,
         message=message,
         ended_at=None if stays_open else now,
-        retry_at=now + BUDGET_RECHECK if state == State.OVER_BUDGET else None,
+        retry_at=now + retry_in if retry_in else None,
     )
     if changed and state in (State.CANCELLED, State.SPENT):
         hold_judging(run.project)

@@ -3,6 +3,8 @@
 import time
 
 from reviewapp.config.celery import app
+from reviewapp.grading import runs
+from reviewapp.grading.client import MissingKey
 from reviewapp.projects.models import Project
 from reviewapp.workflows.catch_up import catch_up_chunk, projects_with_work
 from reviewapp.workflows.checking import check_some
@@ -28,9 +30,13 @@ def work(project_id: int) -> None:
 
     if catch_up_chunk(project) or check_some(project):
         _wake(project_id)
-    else:
-        # The next sweep brings it back, after the projects that were waiting.
+        return
+    try:
+        # If its turn ends, the next sweep brings it back after the projects that were waiting.
         judge_project(project, carry_on)
+    except MissingKey as error:
+        if run := runs.open_run(project):
+            runs.stop(run, runs.State.FAILED, f"{error}, where the server runs")
 
 
 def _wake(project_id: int) -> None:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import Q
+
 from reviewapp.cases.candidates import grading_records
 from reviewapp.cases.models import Candidate, Subject
 from reviewapp.grading.calls import load_judge
@@ -32,11 +34,12 @@ class Section:
     reference: Reference | None = None
 
 
-def sections(project: Project, candidate: Candidate) -> list[Section]:
-    """Current claims first, in the rubric's order; within each, the newest verdicts first."""
+def sections(project: Project, candidate: Candidate, rivals: list[int]) -> list[Section]:
+    """Current claims first; within each, the newest verdicts first. Only pairs with `rivals` are included."""
     published = {"batch__lte": project.published_batch}
     claims = {claim.id: claim for claim in project.claims.all()}
-    subjects = {subject.id: subject for subject in candidate.subjects.filter(**published).select_related("rival")}
+    shown = candidate.subjects.filter(Q(rival=None) | Q(rival__in=rivals), **published)
+    subjects = {subject.id: subject for subject in shown.select_related("rival")}
     found: dict[tuple[int, int], Section] = {}
 
     def section(claim: int, subject: int) -> Section:
@@ -52,7 +55,7 @@ def sections(project: Project, candidate: Candidate) -> list[Section]:
     calls = defaultdict(list)
     for call in JudgeCall.objects.filter(subject__in=list(subjects)).order_by("swapped", "vote", "id"):
         calls[call.subject_id, call.grader_id, call.replaces].append(call)
-    records = grading_records([candidate.id, *(subject.rival_id for subject in subjects.values() if subject.rival_id)])
+    records = grading_records([candidate.id, *rivals])
     for grade, stands in verdicts(Grade, "grader__claim", "resolution"):
         its_calls = calls[grade.subject_id, grade.grader_id, grade.replaces]
         rival = records.get(subjects[grade.subject_id].rival_id or 0)

@@ -83,10 +83,10 @@ class _Rule:
         if grade is None:
             return self._standing(index, None, "no_grader")
         passes = graded.claim.scale.passes(grade.outcome)
-        if passes is None:
-            return self._standing(index, None, grade.outcome.lower())
         if grade.flag in (BOUNDARY, SPLIT_VOTE):
             return self._standing(index, None, grade.flag)
+        if passes is None:
+            return self._standing(index, None, grade.outcome.lower())
         if self._policy.escalation.disagreement and not graded.checked:
             others = {graded.claim.scale.passes(held[other.id].outcome) for other in graded.graders if other.id in held}
             if (not passes) in others:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import IntegrityError, transaction
-from django.db.models import Count, Min
+from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
 from reviewapp.cases.candidates import lock_candidates
@@ -28,6 +28,8 @@ from reviewapp.reviews.settling import settle
 from reviewapp.storage import bulk
 
 DEFAULT_OVERLAP = 2
+# Counting further would make every page that lists a long queue slow.
+COUNT_UP_TO = 1000
 
 # The automatic decision that a candidate needs to be in each purpose's frame.
 _FRAME: dict[str, str | None] = {
@@ -172,7 +174,7 @@ def describe_draw(queue: Queue) -> list[str]:
 
 @dataclass(frozen=True)
 class Outlook:
-    """What one person can still do in a queue, in items."""
+    """What one person can still do in a queue, in items. `available` is exact up to COUNT_UP_TO."""
 
     available: int
     held_by_others: int
@@ -180,12 +182,13 @@ class Outlook:
 
 
 def outlook(queue: Queue, member: Member) -> Outlook:
-    theirs = open_to(member, queue.seats.all())
-    live = theirs.filter(state=Seat.State.HELD, held_until__gt=timezone.now())
-    unfinished = theirs.filter(state__in=[Seat.State.FREE, Seat.State.HELD])
-    takeable = unfinished.exclude(id__in=live)
-    held = live.exclude(item__in=takeable.values("item")).aggregate(
-        items=Count("item", distinct=True), until=Min("held_until")
-    )
+    theirs, now = open_to(member, queue.seats.all()), timezone.now()
+    free = theirs.filter(state=Seat.State.FREE).order_by("block").values_list("item", flat=True)
+    takeable = set(free[: (COUNT_UP_TO + 1) * queue.overlap])
+    with_free_seat = Exists(Seat.objects.filter(item=OuterRef("item"), state=Seat.State.FREE))
+    held = list(theirs.filter(~with_free_seat, state=Seat.State.HELD).values_list("item", "held_until"))
+    takeable |= {item for item, until in held if until and until <= now}
+    blocked = [(item, until) for item, until in held if until and item not in takeable]
     in_hand = queue.seats.filter(state=Seat.State.HELD, member=member).count()
-    return Outlook(takeable.values("item").distinct().count() + in_hand, held["items"], held["until"])
+    next_free_at = min((until for _, until in blocked), default=None)
+    return Outlook(len(takeable) + in_hand, len({item for item, _ in blocked}), next_free_at)

@@ -97,15 +97,20 @@ def candidate_page(request: HttpRequest, project: str, candidate: int) -> HttpRe
     found, withheld = explorer.access_candidate(lead, candidate)
     if withheld and request.method == "GET":
         return _ask_first(request, lead, found)
-    reveals.reveal(lead, [found.id], verdicts=True)
+    published = found.case.candidate_set.filter(batch__lte=lead.project.published_batch)
+    siblings = published.exclude(pk=found.pk).exclude(reveals.verdicts_withheld(lead)).order_by("id")
+    # A pair's verdict is about both sides, so it is shown only with a rival that is not withheld, and reveals it too.
+    rivals = list(siblings.filter(id__in=found.subjects.exclude(rival=None).values("rival")).select_related("content"))
+    reveals.reveal(lead, [found.id, *(rival.id for rival in rivals)], verdicts=True)
     if request.method == "POST":
         return redirect(request.path)
-    siblings = found.case.candidate_set.filter(batch__lte=lead.project.published_batch).exclude(pk=found.pk)
     context = {
         "candidate": found,
         "item": blinded_item(found.content.fields),
-        "sections": dossier.sections(lead.project, found),
-        "siblings": siblings.exclude(reveals.verdicts_withheld(lead)).order_by("id")[:20],
+        "sections": dossier.sections(lead.project, found, [rival.id for rival in rivals]),
+        "siblings": siblings[:20],
+        "rivals": [(rival, blinded_item(rival.content.fields)["output"]) for rival in rivals],
+        "rival_of": siblings.filter(subjects__rival=found),
     }
     return project_page(request, lead, "candidate.html", context)
 

@@ -16,6 +16,7 @@ from reviewapp.core.scale import FAIL, NON_LABELS, PASS, UNKNOWN
 from reviewapp.core.spending import money
 from reviewapp.projects.models import ClaimVersion
 from reviewapp.reports import findings
+from reviewapp.reviews.queues import COUNT_UP_TO
 from reviewapp.web.rendering import render_value
 
 register = template.Library()
@@ -73,6 +74,11 @@ def words(code: str) -> str:
 @register.filter
 def number(value: int) -> str:
     return f"{value:,}"
+
+
+@register.filter
+def items_left(count: int) -> str:
+    return f"{COUNT_UP_TO:,}+" if count > COUNT_UP_TO else number(count)
 
 
 @register.filter

@@ -73,6 +73,7 @@ def _overview(lead: Member) -> dict[str, Any]:
     example = explorer.search(lead, {})[0][:1] if judges else []
     return status | {
         "running": running,
+        "can_start": status["run"] is None or status["run"].state == Run.State.FAILED,
         "estimate": estimate if estimate and estimate.candidates else None,
         "example": example[0] if example else None,
         "errors": grades.errors(project).count(),

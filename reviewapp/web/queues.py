@@ -11,7 +11,7 @@ from reviewapp.projects.access import Action, access_project, require
 from reviewapp.projects.models import Member
 from reviewapp.reviews import queues
 from reviewapp.reviews.models import Queue
-from reviewapp.reviews.seats import queues_of
+from reviewapp.reviews.seats import admits, queues_of
 from reviewapp.web.pages import project_page
 
 
@@ -59,5 +59,6 @@ def queue_list(request: HttpRequest, project: str) -> HttpResponse:
         else:
             messages.success(request, " ".join(queues.describe_draw(queue)))
             return redirect("queues", project)
-    context = {"rows": queue_rows(member), "form": form}
+    closed_to_me = [queue for queue in member.project.queues.filter(open=True) if not admits(queue, member)]
+    context = {"rows": queue_rows(member), "form": form, "closed_to_me": closed_to_me}
     return project_page(request, member, "queues.html", context, status=400 if form.is_bound else 200)

@@ -30,20 +30,23 @@ def apply_project(spec: ProjectSpec) -> Applied:
         project = marks.lock_project(rubric.ensure_project(spec.project))
         changes += [f"{section}: updated" for section in rubric.describe_project(project, spec)]
         before = {claim.key: claim for claim in rubric.current_claims(project)}
+        keys = [claim.key for claim in spec.claims]
+        costly = any(claim.hard and claim.key not in keys for claim in before.values())
         for position, claim_spec in enumerate(spec.claims):
             claim, changed = rubric.save_claim(project, claim_spec, position)
             old = before.get(claim.key)
             new_grader = save_own_grader(claim, claim_spec)
-            if new_grader and claim_spec.judge:
-                # A new judge could be costly on all that is here already, so a lead sees the estimate first.
-                runs.hold_judging(project)
             if new_grader or changed:
+                # A hard claim that changes may release the judges that it had spared.
+                costly |= bool(new_grader and claim_spec.judge) or bool(old and old.hard)
                 changes.append(f"{claim.key}: {'updated' if old else 'added'}, version {claim.number}")
             if old and old != claim:
                 warnings += _left_behind(old)
-        changes += [
-            f"{key}: retired" for key in rubric.retire_claims(project, keep=[claim.key for claim in spec.claims])
-        ]
+        changes += [f"{key}: retired" for key in rubric.retire_claims(project, keep=keys)]
+        if costly and any(claim.judge for claim in spec.claims):
+            # Judging all that is here already could cost a lot, so a lead sees the estimate first.
+            runs.cancel(project, message="The project file changed.")
+            runs.hold_judging(project)
         if changes:
             marks.mark_settled_through(project, 0)
             escalation.keep_queues_current(project)

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -18,7 +19,7 @@ from reviewapp.core.spending import Spend
 from reviewapp.grading import endpoints, grades, pending, runs
 from reviewapp.grading.calls import Call, Planner, record_calls
 from reviewapp.grading.cascade import Cascade
-from reviewapp.grading.client import Client, EndpointUnusable, Interrupted
+from reviewapp.grading.client import Client, EndpointUnusable, Interrupted, MissingKey
 from reviewapp.grading.graders import graded_claims, own_judges, resolve
 from reviewapp.grading.hearings import Hearing
 from reviewapp.grading.models import Run
@@ -32,17 +33,20 @@ SAVE_SECONDS = 0.5
 # After this many failed calls in a row, the endpoint is down rather than unlucky.
 MAX_FAILURES_IN_A_ROW = 200
 
+Stop = tuple[Any, ...]  # What `runs.stop` takes after the run.
+
 
 def judge_project(project: Project, carry_on: Callable[[], bool] = lambda: True) -> bool:
     """Judge until nothing is left, the run stops, or `carry_on` (asked twice a second) says no.
 
-    Returns whether any candidate was finished.
+    Returns whether any candidate was finished. If this process lacks a key, it raises and leaves the run to others.
     """
     project.refresh_from_db()
     run = runs.open_run(project) or runs.start_for_arrivals(project)
     if run is None or run.retry_at is None or run.retry_at > timezone.now():
         return False
-    runs.try_again(Run.State.OVER_BUDGET, pk=run.pk)
+    if run.state != Run.State.RUNNING:
+        runs.try_again(run.state, pk=run.pk)
     finished = _drive(project, run, carry_on) if pending.due(project, pending.Stage.JUDGES).exists() else 0
     project.refresh_from_db()
     if not pending.due(project).exists() and not is_behind(project):
@@ -61,6 +65,8 @@ def _drive(project: Project, run: Run, carry_on: Callable[[], bool]) -> int:
             cleanup.callback(endpoints.give_back, worker)
             cleanup.callback(pending.release, worker)
             clients = {endpoint.name: cleanup.enter_context(closing(Client(endpoint))) for endpoint in held}
+        except MissingKey:
+            raise
         except EndpointUnusable as error:
             runs.stop(run, Run.State.FAILED, str(error))
             return 0
@@ -80,7 +86,7 @@ class _Driver:
         self._project_spend = Spend()
         self._failures_in_a_row = 0
         self._taking = self._sending = True
-        self._stop: tuple[str, str] | None = None
+        self._stop: Stop | None = None
 
     def drive(self, carry_on: Callable[[], bool]) -> int:
         finished, saved_at = self._save(), time.monotonic()
@@ -94,13 +100,14 @@ class _Driver:
                 self._receive(future)
             if time.monotonic() - saved_at >= SAVE_SECONDS:
                 finished, saved_at = finished + self._save(), time.monotonic()
-                self._taking &= carry_on()
+                if not carry_on():
+                    self._halt()
         finished += self._save()
         if self._stop:
             runs.stop(self._run, *self._stop)
         return finished
 
-    def _halt(self, stop: tuple[str, str] | None = None) -> None:
+    def _halt(self, stop: Stop | None = None) -> None:
         self._stop = self._stop or (stop if self._sending else None)
         self._taking = self._sending = False
         for client in self._clients.values():
@@ -139,7 +146,7 @@ class _Driver:
             self._unsaved += call.worst_case()
             self._sent[self._clients[call.judge.spec.endpoint].send(call.request())] = self._ready.popleft()
 
-    def _over_budget(self, more: Spend) -> tuple[str, str] | None:
+    def _over_budget(self, more: Spend) -> Stop | None:
         if not self._run.limit.allows(self._run.spend + more):
             return Run.State.SPENT, f"One more call could exceed this run's budget of {self._run.limit}."
         limit, period = runs.project_limit(self._project), self._project.policy.budget.per
@@ -155,7 +162,7 @@ class _Driver:
         except Interrupted:
             return
         except EndpointUnusable as error:
-            self._halt((Run.State.FAILED, str(error)))
+            self._halt((Run.State.FAILED, str(error), error.retry_in))
             return
         call.answer(reply)
         self._unsaved += call.spend()

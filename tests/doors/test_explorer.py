@@ -120,3 +120,14 @@ def test_verdicts_are_withheld_until_a_dispute_is_ruled(shop):
     assert listed(shop.lead) == []
     shop.lead.rule(dispute)
     assert listed(shop.lead) == ["Question 0?"]
+
+
+def test_pair_verdict_is_withheld_while_either_side_is(shop):
+    shop.apply([{"key": "calm"}, {"key": "better", "kind": "pairwise"}])
+    verdict = {"better": {"j": {"value": "A", "reason": "The rival is rude."}}}
+    shop.load(records(1, rival={"output": "Go away."}, grade=verdict))
+    shop.queue()
+    page = f"{EXPLORER}{Candidate.objects.get(system='').id}/"
+    assert "rude" not in shop.lead.pages.post(page, follow=True).text
+    assert shop.lead.label_all({"calm": "FAIL"}) == ["Go away."]
+    assert all(text in shop.lead.text(page) for text in ("The rival is rude.", "Go away."))

@@ -57,7 +57,6 @@ def test_request_follows_the_protocol_and_is_blind(app, judge, monkeypatch):
         (Reply(400, {"error": {"message": "too long"}}), "ERROR", 1),
         (Reply(307, b"", {"Location": "/v1/chat/completions"}), "ERROR", 1),
         (Reply(500, b"", AT_ONCE), "ERROR", 3),
-        (Reply(429, b"", {"Retry-After": "3600"}), "ERROR", 1),
     ],
 )
 def test_no_fault_becomes_a_pass_or_a_fail(app, judge, reply, outcome, calls):

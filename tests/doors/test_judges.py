@@ -149,6 +149,15 @@ def test_votes_need_a_majority_of_all_the_runs(app, judge, votes, outcome, decis
     assert (outcomes(app), app.report()["decisions"][decision], JudgeCall.objects.count()) == ({outcome: 1}, 1, 3)
 
 
+def test_evenly_split_vote_is_uncertainty_not_a_fault(app, judge):
+    replies = iter(["VERDICT: PASS", "VERDICT: FAIL"])
+    judge.script = lambda request: next(replies)
+    app.apply([judged(votes=2)])
+    app.load(records(1))
+    grade(app)
+    assert app.report()["escalations"]["causes"] == {"split_vote": 1}
+
+
 def test_alias_that_resolves_to_another_model_is_a_new_version(app, judge):
     def resolving_to(model, verdict):
         judge.script = lambda request: Reply(200, completion(f"VERDICT: {verdict}", model=model))

@@ -201,3 +201,10 @@ def test_logged_requests_and_replies_lose_the_models_name(shop):
     shop.queue()
     item = shop.r1.next()["item"]
     assert (item["input"][0]["text"], item["output"][0]["text"], "secret" in str(item)) == ("Hi", "Yo", False)
+
+
+@pytest.mark.parametrize(("size", "shown"), [(1000, "1,000 items for you"), (1500, "1,000+ items for you")])
+def test_long_queue_is_counted_only_so_far(shop, size, shown):
+    shop.load(records(size))
+    shop.queue()
+    assert shown in shop.r1.text("/")

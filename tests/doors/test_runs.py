@@ -9,6 +9,7 @@ from django.utils import timezone
 from reviewapp.demo.simulator import Reply, completion, sections
 from reviewapp.grading.models import DailySpend, Run
 from reviewapp.jobs import tasks
+from reviewapp.projects.models import Project
 from reviewapp.workflows.catch_up import projects_with_work
 from tests.support.commands import records
 from tests.support.judging import AT_ONCE, CHECK, PASS, grade, judged, outcomes
@@ -194,3 +195,66 @@ def test_checks_run_again_when_a_detail_they_read_changes(app):
         app.load(records(1, **details))
         grade(app)
         assert outcomes(app, "quick", "check") == {outcome: 1}
+
+
+def test_joining_a_run_never_lifts_its_budget(app, judge):
+    app.hire()
+    app.apply([PRICED])
+    app.load(records(60))
+    app.lead.pages.post(PAGE, {"action": "start", "cost": 2})
+    assert app.attempt("grade", "shop").code == 3
+    assert Run.objects.get().cost <= 2
+
+
+def test_terminal_without_the_key_leaves_the_run_to_the_server(app, judge, worker, monkeypatch):
+    app.endpoint(judge, "--key-env", "TEST_JUDGE_KEY")
+    app.load(records(2, output="{}"))
+    assert "needs its key" in app.refused("grade", "shop")
+    monkeypatch.setenv("TEST_JUDGE_KEY", "made-up-key")
+    worker()
+    assert outcomes(app) == {"PASS": 2}
+
+    monkeypatch.delenv("TEST_JUDGE_KEY")
+    app.load(records(3, output="{}"))
+    worker()
+    assert "where the server runs" in Run.objects.get(state="failed").message
+
+
+def test_long_retry_after_pauses_the_run(app, judge, worker):
+    judge.script = lambda request: Reply(429, b"", {"Retry-After": "600"})
+    app.load(records(100, output="{}"))
+    assert "asks us to wait for 0:10:00" in app.refused("grade", "shop")
+    judge.script = lambda request: PASS
+    worker()
+    assert (outcomes(app), len(judge.requests) <= 8) == ({}, True)
+    Run.objects.update(retry_at=Run.objects.get().retry_at - timedelta(minutes=10))
+    worker()
+    assert outcomes(app) == {"PASS": 100}
+
+
+@pytest.mark.parametrize("claims", [[CHECK | {"hard": False}, judged()], [judged()]], ids=["loosened", "removed"])
+def test_judges_that_a_hard_claim_had_spared_wait_for_a_lead(app, judge, worker, claims):
+    app.load(records(3))
+    worker()
+    assert "Judges wait for you" in app.apply(claims).err
+    worker()
+    assert judge.requests == []
+
+
+def test_new_judge_cancels_the_run_under_way(app, judge):
+    app.hire()
+    app.load(records(3, output="{}"))
+    app.lead.pages.post(PAGE, {"action": "start"})
+    app.apply([judged(model="large")])
+    assert (Run.objects.get().state, Run.objects.get().message) == ("cancelled", "The project file changed.")
+
+
+def test_rate_limited_project_gives_others_their_turn(app, judge, monkeypatch):
+    monkeypatch.setattr(tasks, "TURN_SECONDS", 0)
+    app.endpoint(judge, "--rpm", 1)
+    app.load(records(20, output="{}"))
+    grade(app, "--estimate")
+    app.apply([CHECK], "other")
+    app.load(records(1), project="other")
+    tasks.work(Project.objects.get(slug="shop").id)
+    assert outcomes(app) == {"PASS": 1}

@@ -19,6 +19,7 @@ _DATE = re.compile(
     r"\b(?:(?P<instant>\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?!:| ?[ap]\.?m\b)(?:Z|[-+]\d\d:?\d\d)?)"
     r"|(?P<year_first>\d{4}[-/.]\d\d?[-/.]\d\d?)"
     r"|(?P<year_last>\d\d?[-/.]\d\d?[-/.]\d{4})"
+    rf"|(?P<range>{_DAY} ?(?:[-–]|to) ?{_DAY} {_MONTH})"
     rf"|(?P<named>(?:{_DAY}(?: of |[ -]){_MONTH}|{_MONTH} {_DAY}),?[ -]\d{{4}})"
     rf"|(?P<partial>(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}\b|\d\d?/\d\d?/\d\d)))(?!\d)",
     re.IGNORECASE | re.ASCII,
@@ -57,7 +58,7 @@ class DateCheck(QuantityCheck):
 
     def _meanings(self, match: re.Match[str]) -> list[date | None]:
         """Nothing for a day that does not exist."""
-        if match["partial"]:
+        if match["partial"] or match["range"]:
             return [None]
         if match["instant"]:
             try:

@@ -9,9 +9,9 @@ from reviewapp.core.checks.base import Amount
 from reviewapp.core.checks.quantities import QuantityCheck, Reading
 
 _NUMBER = re.compile(
-    r"(?:(?<!\w)(?P<minus>[-−–])[$€£¥]?)?(?<![A-Za-z\d])"
+    r"(?:(?<!\w)(?P<minus>[-−–]|(?i:minus|negative) )[$€£¥]?)?(?:\b(?:USD|EUR|GBP|JPY|CHF)|(?<![A-Za-z\d]))"
     r"(?P<digits>\d+(?:[.,]\d+|[ \u00a0\u202f'’]\d{3}(?!\d))*|(?<![\w.])\.\d+)(?P<exponent>[eE][-+]?\d{1,3}(?!\d))?"
-    r"(?P<scaled>/\d+|(?:[kKMB]|bn)\b| ?(?:hundred|thousand|[mb]illion|trillion)\b)?"
+    r"(?P<scaled>/\d+|\}\{\d+|(?:[kKMB]|bn)\b| ?(?:hundred|thousand|[mb]illion|trillion)\b)?"
 )
 _WELL_FORMED = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,\u00a0\u202f'’]\d{3})+)(?:\.\d+)?")
 _SWAP_MARKS = str.maketrans(".,", ",.")

@@ -1,7 +1,9 @@
 """Users' JSON Schemas, applied without fetching anything or backtracking."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import islice
+from math import inf
 from typing import Annotated, Any
 
 from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
@@ -21,6 +23,14 @@ _MAX_FAULTS = 5
 def _match_pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[ValidationError]:
     if isinstance(instance, str) and not compile_pattern(pattern).search(storable(instance)):
         yield ValidationError(f"{instance!r} does not match {pattern!r}")
+
+
+def _multiple_of(validator: Any, step: float, instance: Any, schema: Any) -> Iterator[ValidationError]:
+    """In decimals: in binary, 19.99 is no multiple of 0.01."""
+    if validator.is_type(instance, "number") and (
+        abs(instance) == inf or Fraction(str(instance)) % Fraction(str(step))
+    ):
+        yield ValidationError(f"{instance!r} is not a multiple of {step}")
 
 
 def _keywords(node: Any, holds_names: bool = False) -> Iterator[tuple[str, Any]]:
@@ -86,7 +96,7 @@ class Schema:
         draft = validators.validator_for(document, Draft202012Validator)
         rules = _without_draft(document)
         self._surely_fits = shortcut(rules) if draft is Draft202012Validator else lambda _: False
-        self._validator = validators.extend(draft, {"pattern": _match_pattern})(
+        self._validator = validators.extend(draft, {"pattern": _match_pattern, "multipleOf": _multiple_of})(
             rules, registry=Registry(), format_checker=FormatChecker(["date", "email", "ipv4", "ipv6", "uuid"])
         )
 

@@ -49,13 +49,18 @@ def _in_word(character: str) -> bool:
     return bool(character) and unicodedata.category(character)[0] in "LNM" and not _UNSPACED.match(character)
 
 
+def _joined(edge: str, beyond: str) -> bool:
+    """Whether a word goes on past its edge. The 14 of 14.5 or 14,000 is not a whole word."""
+    in_number = edge.isdigit() and beyond[:1] in (".", ",") and beyond[1:].isdigit()
+    return in_number or (_in_word(edge) and _in_word(beyond[:1]))
+
+
 def find(term: str, text: str, whole_words: bool) -> int:
     """Where the term first is, or -1. Written out because RE2's word boundary knows only ASCII."""
     start = text.find(term)
     while whole_words and start >= 0:
         end = start + len(term)
-        joined_before = _in_word(term[0]) and _in_word(text[start - 1 : start])
-        if not joined_before and not (_in_word(term[-1]) and _in_word(text[end : end + 1])):
+        if not _joined(term[0], text[max(0, start - 2) : start][::-1]) and not _joined(term[-1], text[end : end + 2]):
             break
         start = text.find(term, start + 1)
     return start

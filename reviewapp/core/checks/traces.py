@@ -6,6 +6,8 @@ from reviewapp.core.checks.documents import decoded
 from reviewapp.core.checks.paths import Record, judged_path
 
 _ANTHROPIC_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
+# Keys or block types that mean a call in Bedrock's, Gemini's, Vercel's and OpenTelemetry's logs.
+_OTHER_STYLES = {"toolUse", "functionCall", "toolCalls", "toolInvocations", "tool-call", "tool-invocation", "tool_call"}
 
 
 class Call(NamedTuple):
@@ -31,15 +33,28 @@ def calls_in(record: Record) -> list[Call]:
     for number, message in enumerate(trace, 1):
         if not isinstance(message, dict):
             raise path.unusable(trace, "a list of messages")
+        if _has_unreadable_calls(message):
+            raise path.unusable(message, "in OpenAI's or Anthropic's style")
         if message.get("type") == "function_call":
             # OpenAI's Responses API lists one turn's parallel calls as consecutive items.
             batch, entries = batch or number, [message]
         else:
             batch, entries = 0, _entries(message)
-        for entry in entries:
-            if isinstance(entry, dict) and isinstance(entry.get("name"), str):
-                calls.append(Call(batch or number, entry["name"], entry))
+        for entry in filter(None, entries):
+            if not (isinstance(entry, dict) and isinstance(entry.get("name"), str)):
+                raise path.unusable(entry, "a call with a name")
+            calls.append(Call(batch or number, entry["name"], entry))
     return calls
+
+
+def _has_unreadable_calls(message: dict[str, Any]) -> bool:
+    """Calls logged in another style must not look like no calls at all."""
+    if not isinstance(message.get("tool_calls") or [], list) or not _OTHER_STYLES.isdisjoint(message):
+        return True
+    blocks = [block for key in ("content", "parts") if isinstance(message.get(key), list) for block in message[key]]
+    return any(
+        not _OTHER_STYLES.isdisjoint([*block, str(block.get("type"))]) for block in blocks if isinstance(block, dict)
+    )
 
 
 def _entries(message: dict[str, Any]) -> list[Any]:

@@ -101,6 +101,8 @@ class ProhibitedCheck(BaseCheck):
                     passage = text[max(0, start - _CONTEXT) : start + len(form) + _CONTEXT]
                     return Finding(FAIL, f"{path.name} has the prohibited {quoted(term)}, in {quoted(passage)}.")
             for pattern in self.patterns:
-                if (match := _match(pattern, written, self.normalize)) is not None:
-                    return Finding(FAIL, f"{path.name} has {quoted(match)}, prohibited by {quoted(pattern)}.")
+                # Also as written, since normalising removes the line breaks or characters that a pattern may look for.
+                for forms in (self.normalize, [form for form in self.normalize if form == "case"]):
+                    if (match := _match(pattern, written, forms)) is not None:
+                        return Finding(FAIL, f"{path.name} has {quoted(match)}, prohibited by {quoted(pattern)}.")
         return Finding(PASS, f"{path.name} has none of {quoted_each(self.terms + self.patterns)}.")
