@@ -56,6 +56,9 @@ def _copy(cursor: Any, table: str, names: str, values: list[list[Any]]) -> Seque
     with connection.wrap_database_errors, cursor.copy(f"COPY {table} (id, {names}) FROM STDIN") as copy:
         for row_id, row in zip(ids, values, strict=True):
             copy.write_row([row_id, *row])
+    if len(ids) >= 100 and (ids[0] - 1).bit_length() < ids[-1].bit_length():
+        # The table has doubled. Until autovacuum notices, queries planned for its old size can take minutes.
+        cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}")
     return ids
 
 
