@@ -43,7 +43,7 @@ def watch(project: Project, run: Run | None) -> Run | None:
         if interrupts and run.ended_at is None:
             runs.cancel(project)
         run.refresh_from_db()
-        total = run.candidates + pending.due(project, pending.Stage.JUDGES).count()
+        total = runs.size(project, run)
         line = f"{run.candidates:,} of {total:,}: {_spent(run)}"
         bar.update(task, completed=run.candidates, total=total, description=line)
         if not console.is_terminal and time.monotonic() - logged_at > LOG_LINE_SECONDS:

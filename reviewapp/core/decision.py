@@ -1,13 +1,14 @@
 """The rule that turns claims' outcomes into a decision, and the causes that it gives."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 ACCEPT = "ACCEPT"
 REJECT = "REJECT"
 HUMAN_REVIEW = "HUMAN_REVIEW"
 DECISIONS = (ACCEPT, REJECT, HUMAN_REVIEW)
-RISKS = ("low", "medium", "high", "critical")
+Risk = Literal["low", "medium", "high", "critical"]
+RISKS: tuple[str, ...] = get_args(Risk)
 
 FAULTS, UNCERTAINTY, POLICY = "faults", "uncertainty", "policy"
 

@@ -6,6 +6,7 @@ from pydantic import Field, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
 
 from reviewapp.core.claim_spec import ClaimSpec
+from reviewapp.core.decision import Risk
 from reviewapp.core.errors import BadInput
 from reviewapp.core.sampling import MAX_OVERLAP
 from reviewapp.core.settings_types import Amount, Name, Prose, Section, Share, Slug
@@ -37,7 +38,7 @@ class Score(Section):
 class Escalation(Section):
     """The rules that are optional. A claim without a usable verdict always escalates."""
 
-    risk: list[Literal["low", "medium", "high", "critical"]] = []
+    risk: list[Risk] = []
     disagreement: bool = False
     new_slices: list[Name] = []
     per_slice: Annotated[int, Field(ge=1, le=1000)] = 5

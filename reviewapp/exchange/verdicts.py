@@ -45,7 +45,7 @@ class VerdictReader:
             try:
                 if claim is None:
                     self._learn(key.strip(), given, paired)
-                elif claim.kind == "pairwise" and not paired:
+                elif claim.pairwise and not paired:
                     raise BadInput("the claim is pairwise, but the record has no rival")
                 else:
                     verdicts.append(
@@ -54,7 +54,7 @@ class VerdictReader:
                             claim.key,
                             self._source(kind, claim, source),
                             _READ[kind](given, claim),
-                            claim.kind == "pairwise",
+                            claim.pairwise,
                         )
                     )
             except BadInput as error:

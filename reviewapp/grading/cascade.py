@@ -78,7 +78,7 @@ class Cascade:
         skipping = bool(self.judges and self.failed_hard_claim(sheet))
         steps = []
         for judge in self.judges:
-            subjects: dict[int, Any] = sheet.rivals if judge.claim.kind == "pairwise" else {sheet.subject: None}
+            subjects: dict[int, Any] = sheet.rivals if judge.claim.pairwise else {sheet.subject: None}
             for subject, rival in subjects.items():
                 old = sheet.grades[subject].get(judge.id)
                 if old is None or (old.id > 0 and self._due_again(judge, old, skipping, redo)):

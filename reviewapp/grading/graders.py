@@ -48,6 +48,11 @@ def graded_claims(project: Project, claims: list[ClaimVersion] | None = None) ->
     return [GradedClaim(claim, sorted(graders[claim.id], key=lambda grader: grader.id)) for claim in claims]
 
 
+def for_people(claims: list[GradedClaim]) -> list[ClaimVersion]:
+    """People are asked what code cannot check; if code checks everything, they are asked all of it."""
+    return [graded.claim for graded in claims if not graded.checked] or [graded.claim for graded in claims]
+
+
 def own_judges(claims: list[GradedClaim]) -> list[Grader]:
     return [graded.own_grader for graded in claims if graded.own_grader and not graded.checked]
 

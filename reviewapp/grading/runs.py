@@ -23,6 +23,11 @@ def open_run(project: Project) -> Run | None:
     return project.runs.filter(ended_at=None).first()
 
 
+def size(project: Project, run: Run) -> int:
+    """The candidates that the run has judged, and those that it has yet to."""
+    return run.candidates + pending.due(project, pending.Stage.JUDGES).count()
+
+
 def check_limit(project: Project, limit: Limit) -> None:
     if not (0 <= (limit.cost or 0) < 1e15 and 0 <= (limit.tokens or 0) < 1e15):
         raise BadInput("a budget must be a number, 0 or more")
@@ -33,7 +38,7 @@ def check_limit(project: Project, limit: Limit) -> None:
 
 @transaction.atomic
 def start(project: Project, limit: Limit, actor: Member | None = None, *, release_held: bool = True) -> Run:
-    """Start a run, or resume the open one. `limit` is what it may spend from now on, and never lifts a budget."""
+    """Start a run, or resume the open one. `limit` is what it may spend from now on; without one, its budget stands."""
     marks.lock_project(project)
     run = open_run(project) or Run(project=project)
     run.state, run.message, run.retry_at = State.RUNNING, "", timezone.now()

@@ -71,6 +71,10 @@ class ClaimVersion(models.Model):
             ),
         ]
 
+    @property
+    def pairwise(self) -> bool:
+        return self.kind == "pairwise"
+
     @cached_property
     def scale(self) -> Scale:
         return Scale(tuple(self.labels), "ordinal" if self.kind == "ordinal" else "nominal", frozenset(self.passing))

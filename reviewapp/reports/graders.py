@@ -21,7 +21,7 @@ Outcomes = dict[int, Counter[tuple[int | None, str]]]
 
 def outcome_counts(scope: Scope, claims: list[GradedClaim]) -> Outcomes:
     counts: Outcomes = defaultdict(Counter)
-    for pairs in {graded.claim.kind == "pairwise" for graded in claims if graded.graders}:
+    for pairs in {graded.claim.pairwise for graded in claims if graded.graders}:
         grades = Grade.objects.filter(scope.subjects(pairs=pairs)).in_force(scope.project.published_batch)
         for grader, resolution, outcome, count in grades.values_list("grader", "resolution", "outcome").annotate(
             Count("id")
@@ -54,7 +54,7 @@ def grader_reports(scope: Scope, graded: GradedClaim, sample: Sample, outcomes: 
                 "decides": bool(claim.passing) and grader == graded.decider,
                 "outcomes": {outcome: counts[outcome] for outcome in (*claim.labels, *NON_LABELS) if counts[outcome]},
                 **grader_quality(paired[paired["resolution"].isin(ids)], claim.scale),
-                **(_order_agreement(scope, grader, resolution.id) if resolution and claim.kind == "pairwise" else {}),
+                **(_order_agreement(scope, grader, resolution.id) if resolution and claim.pairwise else {}),
             }
     return reports
 

@@ -48,7 +48,7 @@ def _claim_report(scope: Scope, graded: GradedClaim, candidates: int, outcomes: 
 
 
 def _labels(scope: Scope, claim: ClaimVersion) -> pd.DataFrame:
-    rows = Label.objects.filter(scope.subjects(pairs=claim.kind == "pairwise"), claim=claim).counted(scope.project)
+    rows = Label.objects.filter(scope.subjects(pairs=claim.pairwise), claim=claim).counted(scope.project)
     return pd.DataFrame(
         list(rows.values_list("subject", "subject__candidate__case", "member__name", "value")),
         columns=["item", "case", "reviewer", "value"],

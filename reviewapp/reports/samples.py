@@ -46,7 +46,7 @@ def choose_sample(scope: Scope, claim: ClaimVersion, candidates: int) -> Sample:
 
     Audit and escalation queues draw from one decision only, so their labels would distort any error rate.
     """
-    pairs = claim.kind == "pairwise"
+    pairs = claim.pairwise
     total = Subject.objects.filter(scope.subjects(pairs=True, through="")).count() if pairs else candidates
     rows = Reference.objects.filter(scope.subjects(pairs=pairs), claim=claim)
     references = pd.DataFrame(

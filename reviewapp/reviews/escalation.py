@@ -10,7 +10,7 @@ from collections import defaultdict
 from reviewapp.cases.models import Candidate
 from reviewapp.core.decision import CAUSES, RISKS, Ruled
 from reviewapp.core.sampling import BLOCK_SIZE
-from reviewapp.grading.graders import GradedClaim, graded_claims
+from reviewapp.grading.graders import GradedClaim, for_people, graded_claims
 from reviewapp.projects.models import ClaimVersion, Project
 from reviewapp.reviews.models import Item, Queue, Seat
 from reviewapp.reviews.seats import add_items
@@ -23,7 +23,7 @@ _BLOCKS_PER_RISK = 10**15
 def _wanted_queues(claims: list[GradedClaim]) -> dict[str, list[ClaimVersion]]:
     deciding = [graded for graded in claims if graded.claim.passing]
     queues = {f"{MAIN}-{graded.claim.key}": [graded.claim] for graded in deciding if graded.checked}
-    main = [graded.claim for graded in deciding if not graded.checked] or [graded.claim for graded in deciding]
+    main = for_people(deciding)
     return queues | ({MAIN: main} if main else {})
 
 

@@ -16,7 +16,7 @@ from reviewapp.core.decision import ACCEPT, HUMAN_REVIEW
 from reviewapp.core.errors import BadInput, Conflict, Forbidden, NotFound
 from reviewapp.core.sampling import MAX_OVERLAP
 from reviewapp.core.text import counted, listed, shown, slug
-from reviewapp.grading.graders import graded_claims
+from reviewapp.grading.graders import for_people, graded_claims
 from reviewapp.projects import history
 from reviewapp.projects.access import Action, roles_that_may
 from reviewapp.projects.models import ClaimVersion, Member, Project
@@ -105,15 +105,14 @@ def _check_request(name: str, purpose: str, size: int | None, overlap: int, seed
 
 
 def _claims_to_ask(project: Project, keys: list[str] | None) -> list[ClaimVersion]:
-    """By default, people are asked what code cannot check."""
-    claims = [claim for claim in current_claims(project) if claim.kind != "pairwise"]
+    claims = [claim for claim in current_claims(project) if not claim.pairwise]
     if not claims:
         raise BadInput("this project has no claims about a single output to ask; add them with `reviewapp apply`")
     if keys:
         if strays := sorted(set(keys) - {claim.key for claim in claims}):
             raise BadInput(f"no claim {listed(strays)} can be asked (claims: {listed(claim.key for claim in claims)})")
         return [claim for claim in claims if claim.key in keys]
-    return [graded.claim for graded in graded_claims(project, claims) if not graded.checked] or claims
+    return for_people(graded_claims(project, claims))
 
 
 def _frame(project: Project, purpose: str) -> list[int]:

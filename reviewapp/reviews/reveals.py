@@ -10,15 +10,15 @@ from reviewapp.cases.candidates import lock_candidates
 from reviewapp.projects import history
 from reviewapp.projects.models import Member
 from reviewapp.reviews.models import Dispute, Reveal, Seat
-from reviewapp.reviews.seats import queues_of
+from reviewapp.reviews.seats import blind, queues_of, unseated
 from reviewapp.storage import bulk
 
 
 def _blind_seats(member: Member) -> QuerySet[Seat]:
     """The seats that this person holds, or could yet get, on candidates that they have not had revealed."""
     return Seat.objects.filter(
-        Q(member=member) | ~Exists(Seat.objects.filter(item=OuterRef("item"), member=member)),
-        ~Exists(Reveal.objects.filter(candidate=OuterRef("candidate"), member=member)),
+        Q(member=member) | unseated(member),
+        blind(member),
         queue__in=queues_of(member),
         state__in=[Seat.State.FREE, Seat.State.HELD],
     )

@@ -45,12 +45,18 @@ def queues_of(member: Member) -> list[Queue]:
     return [queue for queue in Queue.objects.filter(project=member.project_id, open=True) if admits(queue, member)]
 
 
+def unseated(member: Member) -> Q:
+    """Matches the seats on items that this person has no seat on."""
+    return ~Q(Exists(Seat.objects.filter(item=OuterRef("item"), member=member)))
+
+
+def blind(member: Member) -> Q:
+    """Matches the seats on candidates that this person has not had revealed."""
+    return ~Q(Exists(Reveal.objects.filter(candidate=OuterRef("candidate"), member=member)))
+
+
 def open_to(member: Member, seats: QuerySet[Seat]) -> QuerySet[Seat]:
-    """The seats on items that this person has no seat on, and is still blind to."""
-    return seats.filter(
-        ~Exists(Seat.objects.filter(item=OuterRef("item"), member=member)),
-        ~Exists(Reveal.objects.filter(candidate=OuterRef("candidate"), member=member)),
-    )
+    return seats.filter(unseated(member), blind(member))
 
 
 def unheld() -> Q:

@@ -32,9 +32,8 @@ def _status(project: Project) -> dict[str, Any]:
     """`state` changes when the rest of the page would."""
     run, unchecked = runs.open_run(project), pending.rows(project, pending.Stage.CHECKS).count()
     latest = project.runs.order_by("id").values_list("id", "state").last() or ()
-    left = pending.due(project, pending.Stage.JUDGES).count()
     state = "-".join(map(str, (*latest, bool(unchecked))))
-    return {"run": run, "unchecked": unchecked, "total": left + (run.candidates if run else 0), "state": state}
+    return {"run": run, "unchecked": unchecked, "total": runs.size(project, run) if run else 0, "state": state}
 
 
 @require_GET

@@ -8,7 +8,8 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing
-from typing import Any
+from datetime import timedelta
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
@@ -33,7 +34,11 @@ SAVE_SECONDS = 0.5
 # After this many failed calls in a row, the endpoint is down rather than unlucky.
 MAX_FAILURES_IN_A_ROW = 200
 
-Stop = tuple[Any, ...]  # What `runs.stop` takes after the run.
+
+class Stop(NamedTuple):
+    state: str
+    message: str
+    retry_in: timedelta | None = None
 
 
 def judge_project(project: Project, carry_on: Callable[[], bool] = lambda: True) -> bool:
@@ -148,10 +153,12 @@ class _Driver:
 
     def _over_budget(self, more: Spend) -> Stop | None:
         if not self._run.limit.allows(self._run.spend + more):
-            return Run.State.SPENT, f"One more call could exceed this run's budget of {self._run.limit}."
+            return Stop(Run.State.SPENT, f"One more call could exceed this run's budget of {self._run.limit}.")
         limit, period = runs.project_limit(self._project), self._project.policy.budget.per
         if not limit.allows(self._project_spend + more):
-            return Run.State.OVER_BUDGET, f"One more call could exceed the project's budget of {limit} a {period}."
+            return Stop(
+                Run.State.OVER_BUDGET, f"One more call could exceed the project's budget of {limit} a {period}."
+            )
         return None
 
     def _receive(self, future: Future[Reply]) -> None:
@@ -162,7 +169,7 @@ class _Driver:
         except Interrupted:
             return
         except EndpointUnusable as error:
-            self._halt((Run.State.FAILED, str(error), error.retry_in))
+            self._halt(Stop(Run.State.FAILED, str(error), error.retry_in))
             return
         call.answer(reply)
         self._unsaved += call.spend()
@@ -170,7 +177,7 @@ class _Driver:
         self._failures_in_a_row = self._failures_in_a_row + 1 if reply.fault else 0
         if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
             where = f"endpoint {call.judge.spec.endpoint} failed {MAX_FAILURES_IN_A_ROW} calls in a row"
-            self._halt((Run.State.FAILED, f"{where}. {reply.fault}"))
+            self._halt(Stop(Run.State.FAILED, f"{where}. {reply.fault}"))
         if hearing.all_answered():
             self._advance([hearing], urgent=True)
 
