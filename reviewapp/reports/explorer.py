@@ -128,3 +128,15 @@ def access_candidate(lead: Member, candidate_id: int) -> tuple[Candidate, bool]:
     if candidate is None:
         raise NotFound("this project has no such candidate")
     return candidate, found.filter(verdicts_withheld(lead)).exists()
+
+
+def shown_siblings(lead: Member, candidate: Candidate) -> QuerySet[Candidate]:
+    """The other candidates of its case that are not withheld from this lead."""
+    published = candidate.case.candidate_set.filter(batch__lte=lead.project.published_batch)
+    return published.exclude(pk=candidate.pk).exclude(verdicts_withheld(lead)).order_by("id")
+
+
+def shown_rivals(lead: Member, candidate: Candidate) -> list[Candidate]:
+    """A pair is about both sides, so nothing of it is shown while the rival is withheld."""
+    paired = candidate.subjects.exclude(rival=None).values("rival")
+    return list(shown_siblings(lead, candidate).filter(id__in=paired).select_related("content"))

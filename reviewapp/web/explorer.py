@@ -97,10 +97,8 @@ def candidate_page(request: HttpRequest, project: str, candidate: int) -> HttpRe
     found, withheld = explorer.access_candidate(lead, candidate)
     if withheld and request.method == "GET":
         return _ask_first(request, lead, found)
-    published = found.case.candidate_set.filter(batch__lte=lead.project.published_batch)
-    siblings = published.exclude(pk=found.pk).exclude(reveals.verdicts_withheld(lead)).order_by("id")
-    # A pair's verdict is about both sides, so it is shown only with a rival that is not withheld, and reveals it too.
-    rivals = list(siblings.filter(id__in=found.subjects.exclude(rival=None).values("rival")).select_related("content"))
+    siblings, rivals = explorer.shown_siblings(lead, found), explorer.shown_rivals(lead, found)
+    # A pair's verdict reveals the rival too.
     reveals.reveal(lead, [found.id, *(rival.id for rival in rivals)], verdicts=True)
     if request.method == "POST":
         return redirect(request.path)
@@ -121,6 +119,6 @@ def prompts_page(request: HttpRequest, project: str, candidate: int) -> HttpResp
     found, withheld = explorer.access_candidate(lead, candidate)
     if withheld:
         return _ask_first(request, lead, found)
-    return project_page(
-        request, lead, "prompts.html", {"candidate": found, "calls": previews.prompts(lead.project, found.id)}
-    )
+    shown = {None, *(rival.id for rival in explorer.shown_rivals(lead, found))}
+    calls = [call for call in previews.prompts(lead.project, found.id) if call.step.rival in shown]
+    return project_page(request, lead, "prompts.html", {"candidate": found, "calls": calls})

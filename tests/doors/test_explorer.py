@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from reviewapp.cases.models import Candidate
 from reviewapp.projects.models import HistoryEntry
 from tests.support.commands import records
-from tests.support.judging import PASS, grade
+from tests.support.judging import JUDGED, PASS, grade
 
 EXPLORER = "/p/shop/candidates/"
 TRAFFIC = [
@@ -131,3 +131,14 @@ def test_pair_verdict_is_withheld_while_either_side_is(shop):
     assert "rude" not in shop.lead.pages.post(page, follow=True).text
     assert shop.lead.label_all({"calm": "FAIL"}) == ["Go away."]
     assert all(text in shop.lead.text(page) for text in ("The rival is rude.", "Go away."))
+
+
+def test_prompt_preview_does_not_say_whose_rival_a_withheld_output_is(shop, judge):
+    shop.apply([{"key": "calm"}, JUDGED | {"key": "better", "kind": "pairwise"}])
+    shop.load(records(1, rival={"output": "Go away."}))
+    shop.queue()
+    page = f"{EXPLORER}{Candidate.objects.get(system='').id}/"
+    shop.lead.pages.post(page)
+    assert "Go away." not in shop.lead.text(f"{page}prompts/")
+    shop.lead.label_all({"calm": "FAIL"})
+    assert "Go away." in shop.lead.text(f"{page}prompts/")
