@@ -1,6 +1,29 @@
 """The allow-list of what a reviewer may see of a candidate."""
 
-from typing import Any
+import json
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+RESULT_ROLE = "tool"
+
+
+class _Call(NamedTuple):
+    id: str
+    shown: dict[str, Any]
+
+
+class _Speech(NamedTuple):
+    role: str
+    text: str
+    calls: list[_Call]
+
+
+class _Result(NamedTuple):
+    id: str
+    text: str
+    failed: bool
 
 
 def blinded_item(content: dict[str, Any]) -> dict[str, Any]:
@@ -39,8 +62,83 @@ def _blinded_output(output: Any) -> Any:
 
 
 def blinded_messages(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Role, text and tool calls only: logs put model names and vendor-shaped ids in the other fields."""
-    return [{"role": _role(message), "text": message_text(message), "calls": _calls(message)} for message in messages]
+    """Role, text and tool calls only: logs put model names and vendor-shaped ids in the other fields.
+
+    With the ids gone, order pairs calls with results: each result is a turn of its own, in the order of the calls.
+    """
+    turns: list[dict[str, Any]] = []
+    calls: list[_Call] = []
+    results: list[_Result] = []
+    for part in (part for message in messages for part in _parts(message)):
+        if isinstance(part, _Result):
+            results.append(part)
+            continue
+        if results or not part.calls:
+            turns += _result_turns(calls, results)
+            calls, results = [], []
+        calls += part.calls
+        turns.append({"role": part.role, "text": part.text, "calls": [call.shown for call in part.calls]})
+    return turns + _result_turns(calls, results)
+
+
+def _result_turns(calls: list[_Call], results: list[_Result]) -> list[dict[str, Any]]:
+    """Marks the calls that failed, and those that would otherwise be read with another call's result."""
+    if not results:
+        return []
+    # Logs repeat ids, so one is looked for only among the calls just made.
+    by_id = all(call.id for call in calls) and all(result.id for result in results)
+    unclaimed: dict[str, deque[int]] = defaultdict(deque)
+    for at, result in enumerate(results):
+        unclaimed[result.id if by_id else ""].append(at)
+    order = []
+    for call in calls:
+        if matching := unclaimed[call.id if by_id else ""]:
+            order.append(matching.popleft())
+            if results[order[-1]].failed:
+                call.shown["failed"] = True
+        else:
+            call.shown["unanswered"] = True
+    order += sorted(at for strays in unclaimed.values() for at in strays)
+    return [{"role": RESULT_ROLE, "text": results[at].text, "calls": []} for at in order]
+
+
+def _parts(message: dict[str, Any]) -> Iterator[_Speech | _Result]:
+    role, content = _role(message), message.get("content")
+    if not any(map(_is_result, _objects(content))):
+        calls = _calls(message)
+        if role in (RESULT_ROLE, "function") and not calls:
+            yield _result(message)
+        else:
+            yield _Speech(role, message_text(message) or str(message.get("refusal") or ""), calls)
+        return
+    for are_results, blocks in groupby(message["content"], _is_result):
+        if are_results:
+            yield from map(_result, blocks)
+        else:
+            said = {"content": list(blocks)}
+            yield _Speech(role, message_text(said), _calls(said))
+
+
+def _is_result(block: Any) -> bool:
+    return isinstance(block, dict) and str(block.get("type")).endswith("tool_result")
+
+
+def _result(logged: dict[str, Any]) -> _Result:
+    content = logged.get("content")
+    is_data = isinstance(content, dict) or (
+        isinstance(content, list) and not all(isinstance(block, dict) and _is_block(block) for block in content)
+    )
+    return _Result(
+        str(logged.get("tool_call_id") or logged.get("tool_use_id") or ""),
+        json.dumps(content, ensure_ascii=False) if is_data else message_text(logged),
+        logged.get("is_error") is True or logged.get("status") == "error",
+    )
+
+
+def _is_block(entry: dict[str, Any]) -> bool:
+    """Whether this is an API's wrapping, as opposed to a row of the tool's own data."""
+    kind = str(entry.get("type"))
+    return kind in ("text", "image", "image_url", "document") or kind.endswith(("_text", "_result"))
 
 
 def message_text(message: dict[str, Any]) -> str:
@@ -51,13 +149,15 @@ def message_text(message: dict[str, Any]) -> str:
     return "\n\n".join(part for part in parts if part)
 
 
-def _calls(message: dict[str, Any]) -> list[dict[str, Any]]:
-    openai_style = [call.get("function", call) for call in _objects(message.get("tool_calls"))]
-    anthropic_style = [block for block in _objects(message.get("content")) if block.get("type") == "tool_use"]
-    return [
-        {"name": call.get("name"), "arguments": call.get("arguments", call.get("input"))}
-        for call in _objects(openai_style + anthropic_style)
-    ]
+def _calls(message: dict[str, Any]) -> list[_Call]:
+    logged = _objects(message.get("tool_calls")) + _objects([message.get("function_call")])
+    logged += [block for block in _objects(message.get("content")) if str(block.get("type")).endswith("tool_use")]
+    calls = []
+    for entry in logged:
+        call = _objects([entry.get("function"), entry.get("custom"), entry])[0]
+        shown = {"name": call.get("name"), "arguments": call.get("arguments", call.get("input", call.get("args")))}
+        calls.append(_Call(str(entry.get("id") or ""), shown))
+    return calls
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:
