@@ -17,10 +17,11 @@ from reviewapp.core.spending import money
 from reviewapp.projects.models import ClaimVersion
 from reviewapp.reports import findings
 from reviewapp.reviews.queues import COUNT_UP_TO
-from reviewapp.web.rendering import render_value
+from reviewapp.web.rendering import lay_out, render_value
 
 register = template.Library()
 register.filter("rendered", render_value)
+register.simple_tag(lay_out)
 register.filter("percent", findings.percent)
 register.filter("coefficient", findings.coefficient)
 register.filter("money", money)
@@ -81,7 +82,6 @@ def items_left(count: int) -> str:
     return f"{COUNT_UP_TO:,}+" if count > COUNT_UP_TO else number(count)
 
 
-@register.filter
 def is_conversation(value: Any) -> bool:
     """Whether `core.blinding` has made this a list of turns."""
     return (

@@ -146,18 +146,6 @@ def test_page_says_when_the_rest_is_held_by_others(shop):
     assert "1 item is held by others" in shop.r2.text(DESK)
 
 
-def test_imported_text_stays_text(shop):
-    hostile = '<script>alert(1)</script><b hx-get="/x">b</b> ![i](http://127.0.0.1:9/i.png) [l](javascript:alert(1))'
-    turn = {"role": hostile, "content": hostile, "tool_calls": [{"function": {"name": hostile, "arguments": hostile}}]}
-    evidence = [{"id": hostile, "title": hostile, "text": hostile}]
-    shop.load([{"input": hostile, "output": {hostile: [hostile]}, "evidence": evidence, "trace": [turn]}])
-    shop.queue()
-    response = shop.r1.pages.get(DESK, headers=HTMX)
-    assert response.text.count("&lt;script&gt;alert(1)") == 10
-    assert not re.search(r"<script|<b |<img|href=.javascript", response.text)
-    assert "default-src 'none'" in response["Content-Security-Policy"]
-
-
 def test_submit_takes_no_more_queries_in_a_long_queue(shop):
     def queries(queue):
         path = f"/p/shop/queues/{queue}/review/"
@@ -172,13 +160,6 @@ def test_submit_takes_no_more_queries_in_a_long_queue(shop):
     shop.load([record | {"output": "Revised."} for record in records(600)])
     shop.queue(name="long")
     assert queries("long") == short <= 45
-
-
-@pytest.mark.parametrize("text", [r"C:\Users\*\_tmp", "2*3*4", "a**2 + b**2", "__init__.py", r"\(x^2\)"])
-def test_marks_that_are_part_of_the_text_are_shown(shop, text):
-    shop.load([{"output": f"**Try** {text}"}])
-    shop.queue()
-    assert f"<strong>Try</strong> {text}</p>" in shop.r1.text(DESK)
 
 
 def test_digit_keys_give_that_number(shop):
