@@ -1,121 +1,223 @@
 // Answering from the keyboard, on the review and dispute pages. The server checks everything again.
 (() => {
   "use strict";
-  const form = () => document.querySelector("form[data-keys]");
-  const claims = () => [...form().querySelectorAll("[data-claim]")];
-  const active = () => form().querySelector("[data-claim].active");
-  // Answering moves on to the next claim, but a note typed next still belongs to the one just answered.
-  let noteTarget = null;
+  const one = (selector, root = document) => root?.querySelector(selector);
+  const form = () => one("form[data-keys]");
+  const claims = () => [...document.querySelectorAll("[data-claim]")];
+  const active = () => one("[data-claim].active");
+  // Answering moves on to the next claim, but a note or quote added next still belongs to the one just answered.
+  let latest = null;
+  // The key that opened a text box, until it is let go: held down, it would fill the box.
+  let opener = null;
 
   function activate(claim) {
     if (!claim) return;
+    latest = claim;
+    if (claim === active()) return;
     active()?.classList.remove("active");
     claim.classList.add("active");
-    noteTarget = claim;
+    const step = one("[data-step]");
+    if (step) step.textContent = `${claims().indexOf(claim) + 1}/${claims().length}`;
+    const text = one("[data-statement]", claim)?.dataset.statement;
+    window.material.highlight("statement", text ? [{ text, source: "output" }] : [], true);
   }
 
   function moveTo(claim) {
+    if (!claim) return;
     if (form().contains(document.activeElement)) document.activeElement.blur();
     activate(claim);
-    claim?.scrollIntoView({ block: "nearest" });
+    claim.scrollIntoView({ block: "nearest" });
   }
 
+  const neighbour = (claim, step) => claims()[claims().indexOf(claim) + step];
+
   function missing(claim) {
-    const answer = claim.querySelector("[data-answer]:checked");
+    const answer = one("[data-answer]:checked", claim);
     if (!answer) return "Choose an answer.";
-    const needsReason = "takesReason" in answer.dataset && "needsReason" in claim.dataset;
-    return needsReason && !claim.querySelector("[data-reason]:checked") ? "Choose a reason." : "";
+    if ("takesReason" in answer.dataset && !one("[data-reason]:checked", claim)) return claim.dataset.needsReason ?? "";
+    return one("textarea[required]", claim)?.value.trim() === "" ? "Give a rationale." : "";
+  }
+
+  function write(claim) {
+    const box = one("textarea", claim);
+    activate(claim);
+    box.classList.remove("shut");
+    box.focus();
+    claim.scrollIntoView({ block: "nearest" });
+    if (box.value === box.dataset.adopted) box.select();
+  }
+
+  // After an answer or a reason, however it was chosen.
+  function carryOn(claim, input) {
+    if ("takesReason" in input.dataset) return claim.scrollIntoView({ block: "nearest" });
+    if (input.value === "UNKNOWN" || one("textarea[required]", claim)) return write(claim);
+    input.blur();
+    moveTo(neighbour(claim, 1));
+    latest = claim;
   }
 
   function pick(claim, key) {
-    const takesReason = claim.querySelector("[data-takes-reason]:checked");
+    const takesReason = one("[data-takes-reason]:checked", claim);
     const inputs = claim.querySelectorAll(takesReason ? "[data-answer], [data-reason]" : "[data-answer]");
     const input = [...inputs].find((candidate) => candidate.dataset.key === key);
-    if (!input) return false;
+    if (!input || claim.disabled) return false;
     input.click();
-    if ("takesReason" in input.dataset) return true;
-    const all = claims();
-    moveTo(all[all.indexOf(claim) + 1]);
-    noteTarget = claim;
-    claim.querySelector("textarea[required]")?.focus();
+    carryOn(claim, input);
     return true;
   }
 
-  function openNote(claim) {
-    activate(claim);
-    claim.querySelector("details")?.setAttribute("open", "");
-    claim.querySelector("textarea").focus();
+  function quoteOf(holder) {
+    const source = holder.dataset.quotedFrom ?? one("[data-quoted-from]", holder.parentElement).value;
+    return { text: holder.value, source: one(`[data-source="${source}"]`) ? source : undefined };
+  }
+
+  function markQuotes() {
+    const holders = [...document.querySelectorAll("[data-quote]")];
+    for (const holder of holders.filter((holder) => holder.matches("input"))) {
+      holder.parentElement.hidden = !holder.value;
+      one("q", holder.parentElement).textContent = holder.value;
+    }
+    window.material.highlight("quote", holders.filter((holder) => holder.value).map(quoteOf));
+  }
+
+  function setQuote(claim, { text, source }) {
+    one("[data-quote]", claim).value = text;
+    one("[data-quoted-from]", claim).value = source;
+    form().dispatchEvent(new Event("input", { bubbles: true }));
+    markQuotes();
+  }
+
+  const actions = {
+    note: write,
+    quote: (claim) => window.material.pickQuote((quote) => setQuote(claim, quote)),
+    unquote: (claim) => setQuote(claim, { text: "", source: "" }),
+    "show-quote": (claim, button) => {
+      window.material.highlight("quote", [quoteOf(button)], true);
+      markQuotes();
+    },
+    "previous-claim": () => moveTo(neighbour(active(), -1)),
+    "next-claim": () => moveTo(neighbour(active(), 1)),
+    dismiss: (claim, button) => button.closest("dialog").close(),
+  };
+
+  function press(button) {
+    button?.click();
+    return Boolean(button);
+  }
+
+  function onEnter(event, typing) {
+    const { target } = event;
+    if (event.repeat) return true;
+    if (event.shiftKey || target.matches("a, summary, button")) return false;
+    if (press(one("[data-hotkey=enter]"))) return true;
+    if (!active()) return false;
+    // Leaving a text box half-way through an item carries on with the claims that are left.
+    const unfinished = claims().find(missing);
+    if (typing && unfinished && unfinished !== active()) moveTo(unfinished);
+    else form().requestSubmit();
+    return true;
+  }
+
+  // On a layout without Latin letters or plain digits, a key acts by its place on the keyboard.
+  function keyOf({ key, code, shiftKey }) {
+    const place = /^(?:Key|Digit)(.)$/.exec(code)?.[1];
+    return (place && !shiftKey && !/^[a-z0-9]$/i.test(key) ? place : key).toLowerCase();
   }
 
   function onKey(event) {
-    const { key, target } = event;
-    const typing = target.matches("textarea, select");
-    if (key === "Enter") {
-      if (event.shiftKey || target.matches("a, summary, button")) return false;
-      // Leaving a note half-way through an item carries on with the claims that are left.
-      const unfinished = claims().find(missing);
-      if (event.repeat) return true;
-      if (typing && unfinished && claims().length > 1) moveTo(unfinished);
-      else form().requestSubmit();
+    const { target } = event;
+    const key = keyOf(event);
+    const typing = target.matches("textarea, select, input:not([type=radio])");
+    if (event.repeat && event.code === opener) return true;
+    if (one("dialog[open]")) {
+      if (key !== "enter" || !typing || event.shiftKey) return false;
+      target.form.requestSubmit();
       return true;
     }
+    if (key === "enter") return onEnter(event, typing);
     if (typing) {
-      if (key === "Escape") target.blur();
-      return key === "Escape";
+      if (key === "escape") target.blur();
+      return key === "escape";
     }
-    const step = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[key];
-    if (step) {
-      if (claims().length < 2) return false;
-      moveTo(claims()[claims().indexOf(active()) + step]);
+    const step = { arrowdown: 1, j: 1, arrowup: -1, k: -1 }[key];
+    if (step && claims().length > 1) {
+      moveTo(neighbour(active(), step));
       return true;
     }
     // A key that is held down must not answer the next claim, or the next item.
     if (event.repeat) return false;
-    if (key.toLowerCase() !== "n") return pick(active(), key.toLowerCase());
-    openNote(noteTarget);
-    return true;
+    opener = event.code;
+    if (active() && pick(active(), key)) return true;
+    const tool = { n: "note", c: "quote", g: "guide" }[key];
+    if (tool) return press(one(`[data-do=${tool}]`, tool === "guide" ? active() : latest));
+    return press([...document.querySelectorAll("[data-hotkey]")].find((button) => button.dataset.hotkey === key));
   }
 
   document.addEventListener("keydown", (event) => {
     const chord = event.altKey || ((event.ctrlKey || event.metaKey) && event.key !== "Enter");
-    if (!form() || chord || event.isComposing || form().classList.contains("htmx-request")) return;
-    if (onKey(event)) event.preventDefault();
+    if (chord || event.isComposing) return;
+    // Nothing typed while the next item is on its way can have been meant for it.
+    if (one("#desk .htmx-request") ? event.key.length === 1 || event.key === "Enter" : onKey(event)) event.preventDefault();
   });
+  document.addEventListener("keyup", () => (opener = null));
+
+  document.addEventListener("click", ({ target, detail }) => {
+    const claim = target.closest("[data-claim]");
+    const button = target.closest("[data-do], [data-opens]");
+    // A button that kept the focus would take the Enter that is meant to submit.
+    if (button && detail) button.blur();
+    if (button?.dataset.opens) document.getElementById(button.dataset.opens).showModal();
+    else if (button) actions[button.dataset.do]?.(claim, button);
+    else if (target.matches("[type=radio]") && claim && detail) carryOn(claim, target);
+    else if (target.closest("[data-adopts]")) pick(claim, target.closest("[data-adopts]").dataset.adopts);
+  });
+
+  function reflect(claim) {
+    const answer = one("[data-answer]:checked", claim);
+    const box = one("textarea", claim);
+    if (box.value) box.classList.remove("shut");
+    if (!box.required) box.placeholder = answer?.value === "UNKNOWN" ? "What was missing?" : "Your note";
+    return [answer, box];
+  }
 
   document.addEventListener("change", ({ target }) => {
     const claim = target.closest("[data-claim]");
     if (!claim || !target.matches("[type=radio]")) return;
-    claim.querySelector(".problem").textContent = "";
-    if ("answer" in target.dataset && !("takesReason" in target.dataset)) {
-      claim.querySelectorAll("[data-reason]").forEach((reason) => (reason.checked = false));
-    }
+    one(".problem", claim).textContent = "";
+    const [answer, box] = reflect(claim);
+    if (target !== answer) return;
+    if (!("takesReason" in answer.dataset)) claim.querySelectorAll("[data-reason]").forEach((reason) => (reason.checked = false));
+    // Adopting a label starts the rationale from its note, but never writes over the lead's own words.
+    if (box.required && box.value === (box.dataset.adopted ?? "")) box.value = box.dataset.adopted = answer.dataset.adopt ?? "";
   });
 
   for (const type of ["pointerdown", "focusin"]) {
-    document.addEventListener(type, ({ target }) => form() && activate(target.closest("[data-claim]")));
+    document.addEventListener(type, ({ target }) => activate(target.closest("[data-claim]")));
   }
 
-  // Opened by mouse, a note must take the typing, or its letters would act as answers.
-  document.addEventListener("click", (event) => {
-    const note = event.target.closest(".note summary")?.parentElement;
-    if (!note || note.open) return;
-    event.preventDefault();
-    openNote(note.closest("[data-claim]"));
-  });
-
-  // Capturing, so that an unfinished form is stopped before htmx sends it.
+  // Capturing, so that an unfinished form is stopped before it is sent.
   document.addEventListener("submit", (event) => {
     const unfinished = event.target === form() && claims().find(missing);
     if (!unfinished) return;
     event.preventDefault();
     event.stopPropagation();
-    unfinished.querySelector(".problem").textContent = missing(unfinished);
+    one(".problem", unfinished).textContent = missing(unfinished);
     moveTo(unfinished);
   }, true);
 
   function start() {
-    if (form()) activate(claims().find((claim) => claim.querySelector(".problem").textContent) ?? claims()[0]);
+    if (!form()) return;
+    form().noValidate = true;
+    claims().forEach(reflect);
+    markQuotes();
+    activate(claims().find((claim) => one(".problem", claim).textContent || one(".finding.bad", claim)) ?? claims().find(missing) ?? claims()[0]);
   }
-  document.addEventListener("htmx:afterSwap", start);
+
+  document.addEventListener("htmx:afterSwap", ({ target }) => {
+    if (target.id === "desk") return start();
+    if (target.id === "flagged") return one("#flag").close();
+    one("#popup").showModal();
+    one(`[data-guide="${active()?.dataset.claim}"]:not(:first-of-type)`)?.scrollIntoView();
+  });
   start();
 })();

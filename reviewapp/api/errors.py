@@ -7,6 +7,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -23,6 +24,12 @@ def error_reply(error: Exception, context: Any) -> Response | None:
         return exception_handler(error, context)
     fields = {"fields": error.fields} if isinstance(error, BadInput) and error.fields else {}
     return Response({"detail": str(error), **fields}, status=error.status)
+
+
+def body_of(request: Request, shape: str) -> dict[str, Any]:
+    if not isinstance(request.data, dict):
+        raise BadInput(f"send {shape}")
+    return request.data
 
 
 @login_not_required

@@ -1,5 +1,6 @@
 """The life of an import batch: opened, written in short transactions, then published by one update."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
@@ -37,10 +38,10 @@ def keep_alive(batch: Batch) -> None:
         raise Conflict("this import stalled and another took over; nothing from it was stored, so run it again")
 
 
-def publish(batch: Batch) -> None:
+def publish(batch: Batch, systems: Iterable[str]) -> None:
     keep_alive(batch)
     Batch.objects.filter(pk=batch.pk).update(writing=False)
-    publish_batch(batch.project, batch.pk)
+    publish_batch(batch.project, batch.pk, systems)
 
 
 def discard(batch: Batch) -> None:

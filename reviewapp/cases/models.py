@@ -93,10 +93,18 @@ class Subject(models.Model):
         max_length=200, default="", help_text="Empty for the whole candidate; else names the element or the pair."
     )
     rival = models.ForeignKey(Candidate, models.PROTECT, null=True, related_name="+")
+    each = models.CharField(max_length=300, default="", help_text="For an element: the path to its list.")
+    position = models.PositiveSmallIntegerField(default=0)
+    element = JSONText(default=None)
+    retired = models.BooleanField(default=False, help_text="Its list no longer holds it.")
     batch = models.BigIntegerField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["candidate", "part"], name="subject_part")]
+
+    @property
+    def sides(self) -> list[int]:
+        return [self.candidate_id, *filter(None, [self.rival_id])]
 
 
 class Touch(models.Model):

@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
 
@@ -28,14 +29,24 @@ app.command()(grading.prompt)
 app.command()(reporting.report)
 app.command()(people.token)
 
-for name, summary, add in (
-    ("endpoint", "The servers that judges are called at.", grading.add_endpoint),
-    ("queue", "Samples for people to label.", queues.add_queue),
-    ("user", "People and their roles.", people.add_user),
-):
+
+def _group(name: str, summary: str, **commands: Callable[..., None]) -> None:
     group = typer.Typer(help=summary, no_args_is_help=True)
-    group.command("add")(add)
+    for verb, command in commands.items():
+        group.command(verb)(command)
     app.add_typer(group, name=name)
+
+
+_group("endpoint", "The servers that judges are called at.", add=grading.add_endpoint)
+_group(
+    "queue",
+    "Samples for people to label.",
+    add=queues.add_queue,
+    set=queues.set_queue,
+    list=queues.list_queues,
+    again=queues.queue_again,
+)
+_group("user", "People, their roles and their labels.", add=people.add_user, retract=people.retract_labels)
 
 
 def main() -> None:

@@ -56,6 +56,9 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    # Compression weakens the static files' ETags, and WhiteNoise alone would then never answer "not modified".
+    "django.middleware.http.ConditionalGetMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "reviewapp.web.middleware.protective_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -162,3 +162,16 @@ def _calls(message: dict[str, Any]) -> list[_Call]:
 
 def _objects(value: Any) -> list[dict[str, Any]]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
+def is_turns(value: Any) -> bool:
+    """Whether `blinded_messages` made this. Imported JSON can imitate it, so nothing is assumed."""
+    return isinstance(value, list) and bool(value) and all(map(_is_turn, value))
+
+
+def _is_turn(turn: Any) -> bool:
+    return (
+        isinstance(turn, dict)
+        and {name: type(part) for name, part in turn.items()} == {"role": str, "text": str, "calls": list}
+        and all(isinstance(call, dict) and call.keys() >= {"name", "arguments"} for call in turn["calls"])
+    )

@@ -6,6 +6,7 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 
 from reviewapp.core.answers import read_value
 from reviewapp.core.checks import Check, Finding
+from reviewapp.core.checks.paths import judged_path
 from reviewapp.core.errors import BadInput
 from reviewapp.core.evidence import read_evidence
 from reviewapp.core.judge_spec import JudgeSpec
@@ -33,6 +34,7 @@ class Example(Section):
     boundary: bool = False
     output: JsonValue = ""
     rival: JsonValue = None
+    element: JsonValue = None
     input: JsonValue = None
     evidence: JsonValue = None
     reference: JsonValue = None
@@ -60,6 +62,7 @@ class ClaimSpec(Section):
     kind: Literal["binary", "nominal", "ordinal", "pairwise"] = "binary"
     question: Prose = ""
     guidance: Prose = ""
+    each: Annotated[Prose, Field(max_length=300)] = ""
     labels: Annotated[list[Name], Field(max_length=MAX_LABELS)] = []
     passing: list[Name] = []
     reasons: Annotated[list[Name], Field(max_length=MAX_LABELS)] = []
@@ -85,6 +88,10 @@ class ClaimSpec(Section):
                 raise ValueError("a pairwise claim has the labels A, B and TIE, and none of them passes")
             self.labels = list(PAIR_LABELS)
         self._check_labels()
+        if self.each:
+            judged_path(self.each)
+            if self.kind == "pairwise":
+                raise ValueError("each is for claims about one output, not pairs")
         self.consensus = self.consensus or ("median" if self.kind == "ordinal" else "unanimous")
         if self.consensus == "median" and self.kind != "ordinal":
             raise ValueError("consensus: median needs kind: ordinal")
@@ -123,6 +130,8 @@ class ClaimSpec(Section):
         example.label = self._label(example.label, f"example {number}")
         if ("rival" in example.model_fields_set) != (self.kind == "pairwise"):
             raise ValueError(f"example {number}: examples of pairwise claims, and only those, have a rival output")
+        if ("element" in example.model_fields_set) != bool(self.each):
+            raise ValueError(f"example {number}: examples of claims with each, and only those, have an element")
         if self.check is None:
             return
         finding = run_check(self.check, example.record())

@@ -61,7 +61,9 @@ def decide(standings: Sequence[Standing], alarms: Sequence[str] = (), accept_at:
     """`alarms` are the escalation rules that fire on the whole candidate.
 
     Claims with a weight count through the score, and only once every hard claim has passed. Others count alone.
+    A claim that stands once for each of several elements counts as its worst.
     """
+    standings = _worst_of_each(standings)
     if failed := [[claim.key, "failed"] for claim in standings if claim.passes is False and not claim.weight]:
         return Ruled(REJECT, failed)
     weighted, score = [claim for claim in standings if claim.weight], None
@@ -75,6 +77,23 @@ def decide(standings: Sequence[Standing], alarms: Sequence[str] = (), accept_at:
     causes += [[claim.key, "qualified"] for claim in standings if claim.awaits_qualified]
     causes += [["", alarm] for alarm in alarms]
     return Ruled(HUMAN_REVIEW if causes else ACCEPT, causes, score)
+
+
+def _worst_of_each(standings: Sequence[Standing]) -> list[Standing]:
+    def badness(claim: Standing) -> tuple[bool, ...]:
+        unsure = claim.passes is None
+        return claim.passes is False, unsure, unsure and CAUSES[claim.doubt].escalates, claim.awaits_qualified
+
+    worst: dict[str, Standing] = {}
+    for claim in standings:
+        if claim.key not in worst or badness(claim) > badness(worst[claim.key]):
+            worst[claim.key] = claim
+    return list(worst.values())
+
+
+def priority(risk: str) -> int:
+    """0 for the highest risk. A candidate with no stated risk ranks as medium."""
+    return RISKS[::-1].index(risk or "medium")
 
 
 def review_kind(causes: Sequence[Cause]) -> str:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
+from reviewapp.core.answers import turned_value
 from reviewapp.core.claim_spec import ClaimSpec
 from reviewapp.core.judge_prompt import fenced, judge_instructions, material, reply_schema
 from reviewapp.core.judge_reply import Reading, read_reply, read_score
 from reviewapp.core.judge_spec import JudgeSpec
-from reviewapp.core.scale import ABSTAIN, ERROR, FAIL, PASS, TIE, UNKNOWN, A, B, Scale
+from reviewapp.core.scale import ABSTAIN, ERROR, FAIL, PASS, TIE, UNKNOWN, Scale
 from reviewapp.core.text import listed
 
 BOUNDARY = "boundary"
@@ -69,9 +70,7 @@ class Judge:
         if self.spec.score:
             return read_score(reply, self.spec.score.threshold, self.spec.verdict_pattern, graded_text)
         reading = read_reply(reply, self._scale, self.spec.verdict_pattern, graded_text)
-        if not ask.swapped:
-            return reading
-        return Reading({A: B, B: A}.get(reading.outcome, reading.outcome), reading.reason)
+        return Reading(turned_value(reading.outcome, ask.swapped), reading.reason)
 
     def result(self, readings: Sequence[Reading]) -> Result:
         """`readings` are in the order of `asks`."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from reviewapp.core.blinding import blinded_item
 from reviewapp.core.claim_spec import ClaimSpec, Example
+from reviewapp.core.elements import blinded_element
 from reviewapp.core.judge_spec import JudgeSpec
 from reviewapp.core.scale import UNKNOWN
 from reviewapp.core.text import listed
@@ -27,6 +28,7 @@ def judge_instructions(claim: ClaimSpec, judge: JudgeSpec) -> str:
     parts = [
         f"You {task} on one question.",
         f"Question: {claim.question}",
+        claim.each and "Answer it for the section named element alone: one statement or checklist item.",
         judge.fail_if
         and _bulleted("Check these first. If any is true, the output fails, whatever else it does:", judge.fail_if),
         claim.guidance and f"Guidance: {claim.guidance}",
@@ -86,6 +88,8 @@ def material(sides: Sequence[dict[str, Any]], reads: Sequence[str]) -> dict[str,
         apart = len(texts) == 2 and (name == "output" or texts[0] != texts[1])
         named = zip((f"{name} A", f"{name} B"), texts, strict=True) if apart else [(name, texts[0])]
         sections |= {title: text for title, text in named if text is not None}
+    if "element" in sides[0]:
+        sections["element"] = as_text(blinded_element(sides[0]["element"]))
     return sections
 
 

@@ -45,6 +45,11 @@ class Escalation(Section):
     overlap: Annotated[int, Field(ge=1, le=MAX_OVERLAP)] = 1
 
 
+class Blinding(Section):
+    mask: Annotated[list[Name], Field(max_length=200)] = []
+    keep: Annotated[list[Name], Field(max_length=200)] = []
+
+
 class Policy(Section):
     """The project-wide sections."""
 
@@ -52,6 +57,7 @@ class Policy(Section):
     budget: Budget = Budget()
     score: Score | None = None
     escalation: Escalation = Escalation()
+    blinding: Blinding = Blinding()
 
 
 class ProjectSpec(Policy):

@@ -1,7 +1,10 @@
 """Simulated reviewers and rulings: the truth, with the slips and splits that people would add."""
 
+from datetime import timedelta
 from random import Random
 
+from reviewapp.core.checks.documents import decoded
+from reviewapp.core.elements import sentences
 from reviewapp.core.scale import FAIL, PASS, UNKNOWN
 from reviewapp.demo.traffic import Sample
 
@@ -9,6 +12,7 @@ _MISSED_FAULT_SHARE = 0.04
 _IMAGINED_FAULT_SHARE = 0.005
 _BORDERLINE_SPLIT_SHARE = {"deadline": 0.17, "relevance": 0.15, "calm": 0.25}
 _NOTE_SHARE = 0.8
+_SKIMMED_SHARE = 0.4
 
 # What someone who wrongly fails a reply thinks they saw.
 _IMAGINED_REASON = {"deadline": "wrong_deadline", "relevance": "incomplete", "calm": "curt"}
@@ -51,12 +55,28 @@ def simulated_answers(sample: Sample, reviewer: str, claims: list[str]) -> dict[
     return {claim: _answer(sample, reviewer, claim) for claim in claims}
 
 
-def simulated_ruling(sample: Sample, claim: str) -> tuple[str, str]:
-    """The true value of a judged claim, and a rationale for it."""
+def simulated_time(sample: Sample, reviewer: str) -> timedelta:
+    """The third reviewer skims some items."""
+    rng = Random(f"{sample.record['id']}/{sample.record['system']}/{reviewer}")
+    skimmed = reviewer.endswith("3") and rng.random() < _SKIMMED_SHARE
+    return timedelta(seconds=rng.uniform(2, 6) if skimmed else rng.lognormvariate(3.6, 0.4))
+
+
+def simulated_ruling(sample: Sample, claim: str) -> tuple[str, str, str]:
+    """The true value of a judged claim, a rationale for it, and why reviewers differed."""
     reason = sample.truth[claim]
-    if reason is None:
-        return PASS, _PASS_RATIONALES[claim]
-    return (UNKNOWN, _UNKNOWN_RATIONALE) if reason == UNKNOWN else (FAIL, _FAIL_RATIONALES[reason])
+    if reason == UNKNOWN:
+        return UNKNOWN, _UNKNOWN_RATIONALE, "missing_evidence"
+    cause = "unclear_rubric" if claim in sample.borderline else "reviewer_slip"
+    return (FAIL, _FAIL_RATIONALES[reason], cause) if reason else (PASS, _PASS_RATIONALES[claim], cause)
+
+
+def _quote(sample: Sample, claim: str) -> dict[str, str]:
+    """Where a reviewer who fails the reply points: the sentence with a figure in it, or for tone the last one."""
+    output = decoded(sample.record["output"])
+    said = sentences(output.get("message", "")) if isinstance(output, dict) else []
+    pointed = {"calm": said[-1:], "deadline": [text for text in said if any(map(str.isdigit, text))]}.get(claim)
+    return {"quote": pointed[-1], "quoted_from": "output"} if pointed else {}
 
 
 def _answer(sample: Sample, reviewer: str, claim: str) -> dict[str, str]:
@@ -76,4 +96,5 @@ def _answer(sample: Sample, reviewer: str, claim: str) -> dict[str, str]:
         notes = _UNKNOWN_NOTES
     else:
         notes = _CLOSE_PASS_NOTES[claim] if borderline else ("",)
-    return {"value": value, "reason": reason, "note": rng.choice(notes) if rng.random() < _NOTE_SHARE else ""}
+    note = rng.choice(notes) if rng.random() < _NOTE_SHARE else ""
+    return {"value": value, "reason": reason, "note": note} | (_quote(sample, claim) if value == FAIL else {})

@@ -8,7 +8,7 @@ from reviewapp.accounts.tokens import issue_token
 from reviewapp.accounts.users import ensure_user, find_user
 from reviewapp.cases.models import Candidate
 from reviewapp.core.project_file import parse_project_file
-from reviewapp.demo.reviewers import simulated_answers, simulated_ruling
+from reviewapp.demo.reviewers import simulated_answers, simulated_ruling, simulated_time
 from reviewapp.demo.traffic import Sample, generate
 from reviewapp.exchange.files import numbered_rows
 from reviewapp.exchange.mapping import Mapping
@@ -17,10 +17,11 @@ from reviewapp.grading import runs
 from reviewapp.grading.endpoints import save_endpoint
 from reviewapp.projects.members import member_named, set_role
 from reviewapp.projects.models import Member, Project, Role
-from reviewapp.reviews import disputes, labels
+from reviewapp.reviews import disputes, labels, rulings
+from reviewapp.reviews.draws import Plan, draw_queue
+from reviewapp.reviews.leases import next_lease
 from reviewapp.reviews.models import Queue
-from reviewapp.reviews.queues import draw_queue
-from reviewapp.reviews.seats import next_lease
+from reviewapp.reviews.questions import asked_in, read_answers
 from reviewapp.workflows.applying import apply_project
 from reviewapp.workflows.grading import run_checks
 from reviewapp.workflows.importing import run_import
@@ -59,9 +60,10 @@ def fill() -> None:
     with transaction.atomic():
         for role in Role.values:
             set_role(project, ensure_user(role), role)
-        queue = draw_queue(project, "first-sample", purpose=Queue.Purpose.CALIBRATION, size=QUEUE_SIZE, seed=1)
+        queue = draw_queue(project, Plan("first-sample", Queue.Purpose.CALIBRATION, size=QUEUE_SIZE, seed=1))
         _label(queue, by_candidate)
         _rule(project, member_named(project, "simulated-lead"), by_candidate)
+        draw_queue(project, Plan("practice", Queue.Purpose.TRAINING, size=5, seed=1))
 
 
 def _import(project: Project, samples: list[Sample]) -> None:
@@ -74,11 +76,12 @@ def _label(queue: Queue, samples: dict[int, Sample]) -> None:
     for turn in range(max(TURNS.values())):
         for reviewer in reviewers:
             if turn < TURNS[reviewer.name] and (lease := next_lease(queue, reviewer)):
-                given = simulated_answers(samples[lease.seat.candidate_id], reviewer.name, [c.key for c in claims])
-                labels.submit(lease, labels.read_answers(claims, given))
+                given = simulated_answers(samples[lease.candidate_id], reviewer.name, [c.key for c in claims])
+                lease.started_at -= simulated_time(samples[lease.candidate_id], reviewer.name)
+                labels.submit(lease, read_answers(asked_in(lease), given))
 
 
 def _rule(project: Project, lead: Member, samples: dict[int, Sample]) -> None:
     for dispute in list(disputes.open_disputes(project))[:-DISPUTES_LEFT_OPEN]:
-        value, rationale = simulated_ruling(samples[dispute.subject.candidate_id], dispute.claim.key)
-        disputes.rule(lead, dispute, {"value": value, "rationale": rationale})
+        proposal = rulings.Proposal(*simulated_ruling(samples[dispute.subject.candidate_id], dispute.claim.key))
+        rulings.rule(lead, dispute.subject.sides, {(dispute.subject_id, dispute.claim_id): proposal})

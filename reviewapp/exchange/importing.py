@@ -10,21 +10,22 @@ from typing import Any
 from django.db import transaction
 
 from reviewapp.cases import batches, intake
+from reviewapp.cases.elements import Place, store_elements
 from reviewapp.cases.models import Batch
 from reviewapp.core.claim_spec import ClaimSpec
 from reviewapp.core.text import counted, listed, slug
 from reviewapp.exchange.mapping import Mapping
 from reviewapp.exchange.staging import Entry, Identity, Source, Staged, identity_of, stage
-from reviewapp.exchange.verdicts import VerdictReader
+from reviewapp.exchange.verdicts import Verdict, VerdictReader
 from reviewapp.grading import grades
 from reviewapp.grading.graders import imported_grader
 from reviewapp.grading.models import Grader
 from reviewapp.projects import history, marks, rubric
 from reviewapp.projects.members import member_named
 from reviewapp.projects.models import ClaimVersion, Member, Project
-from reviewapp.reviews import disputes, labels
+from reviewapp.reviews import labels, rulings
 
-_WRITERS = {"grade": grades.import_grades, "label": labels.import_labels, "final": disputes.import_rulings}
+_WRITERS = {"grade": grades.import_grades, "label": labels.import_labels, "final": rulings.import_rulings}
 
 
 @dataclass
@@ -57,7 +58,7 @@ def import_sources(
                 writer.begin(batch)
                 for chunk in staged.chunks():
                     writer.write(batch, chunk)
-                _publish(batch, actor, writer.counts())
+                _publish(batch, actor, writer)
     return Receipt(writer.counts(), notes + staged.notes + writer.notes())
 
 
@@ -72,12 +73,12 @@ def _rehearse(project_name: str, staged: Staged, writer: "_Writer") -> None:
 
 
 @transaction.atomic
-def _publish(batch: Batch, actor: Member | None, counts: dict[str, int]) -> None:
-    batches.publish(batch)
+def _publish(batch: Batch, actor: Member | None, writer: "_Writer") -> None:
+    batches.publish(batch, writer.systems)
     # A new grader can change who decides a claim, for candidates that this import never named.
     if Grader.objects.filter(claim__project=batch.project, batch=batch.pk).exists():
         marks.mark_settled_through(batch.project, 0)
-    history.record(batch.project_id, actor, "import.published", batch=batch.pk, **counts)
+    history.record(batch.project_id, actor, "import.published", batch=batch.pk, **writer.counts())
 
 
 def _unsaved(spec: ClaimSpec) -> ClaimVersion:
@@ -102,7 +103,7 @@ def _batch(project: Project, names: list[str]) -> Iterator[Batch]:
 
 
 def _discard(batch: Batch) -> None:
-    for room in (grades, labels, disputes):
+    for room in (grades, labels, rulings):
         room.discard_batch(batch.project, batch.pk)
     batches.discard(batch)
 
@@ -113,6 +114,7 @@ class _Writer:
         self._chains: dict[tuple[str, ...], tuple[int, ...]] = {}
         self._status: dict[int, str] = {}
         self._revised = self._outranked = 0
+        self.systems: dict[str, None] = {}
 
     @transaction.atomic
     def begin(self, batch: Batch) -> None:
@@ -129,6 +131,7 @@ class _Writer:
     def write(self, batch: Batch, chunk: list[Entry]) -> None:
         batches.keep_alive(batch)
         stored = intake.store_candidates(batch, [entry.candidate for entry in chunk])
+        self.systems |= dict.fromkeys(entry.candidate.system for entry in chunk)
         placed = {identity_of(entry.candidate): place for entry, place in zip(chunk, stored, strict=True)}
         pairs = {
             (place.candidate, placed[rival].candidate): verdicts
@@ -138,8 +141,10 @@ class _Writer:
         pair_subjects, with_news = intake.store_pairs(batch, list(pairs)) if pairs else ({}, set())
         # Each subject's candidate and verdicts.
         subjects = {
-            place.subject: (place.candidate, entry.verdicts) for entry, place in zip(chunk, stored, strict=True)
+            place.subject: (place.candidate, [verdict for verdict in entry.verdicts if not verdict.element])
+            for entry, place in zip(chunk, stored, strict=True)
         }
+        subjects |= _element_subjects(batch, chunk, stored)
         subjects |= {pair_subjects[pair]: (pair[0], verdicts) for pair, verdicts in pairs.items()}
 
         known = {place.candidate: place for place in stored if place.status == "known"}
@@ -179,6 +184,21 @@ class _Writer:
         )
         outranked = f"Left out {counted(self._outranked, 'verdict')} that would have overridden what was said here."
         return [note for note, count in ((revised, self._revised), (outranked, self._outranked)) if count]
+
+
+def _element_subjects(
+    batch: Batch, chunk: list[Entry], stored: list[intake.Stored]
+) -> dict[int, tuple[int, list[Verdict]]]:
+    found = [
+        (Place(place.candidate, verdict.path, verdict.element), verdict)
+        for entry, place in zip(chunk, stored, strict=True)
+        for verdict in entry.verdicts
+        if verdict.element
+    ]
+    subjects: dict[int, tuple[int, list[Verdict]]] = {}
+    for subject, (place, verdict) in zip(store_elements([place for place, _ in found], batch.pk), found, strict=True):
+        subjects.setdefault(subject, (place.candidate, []))[1].append(verdict)
+    return subjects
 
 
 def _chain(batch: Batch, kind: str, claim: ClaimVersion, name: str) -> tuple[int, ...]:

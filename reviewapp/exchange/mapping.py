@@ -24,7 +24,7 @@ _TOTALS = re.compile(r"\s*(grand total|totals?|sum|average):?\s*", re.IGNORECASE
 _NESTED = {"tags": 2, "meta": 2, "state": 2, "grade": 3, "label": 3, "final": 2, "rival": 2}
 _VERDICT_PARTS = {
     "grade": ("value", "score", "raw", "reason"),
-    "label": ("value", "reason", "note"),
+    "label": ("value", "reason", "note", "quote"),
     "final": ("value", "rationale"),
 }
 

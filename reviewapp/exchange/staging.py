@@ -53,7 +53,7 @@ class Staged:
 
     def add(self, record: dict[str, Any], place: str) -> None:
         candidate, rival = read_candidate(record), read_rival(record)
-        verdicts = self.reader.read(record)
+        verdicts = self.reader.read(record, candidate)
         entry = self._entry(candidate, place, verdicts)
         if rival:
             if identity_of(rival) == identity_of(candidate):
@@ -84,13 +84,12 @@ class Staged:
         _, said, first = self._seen.get(subject, (digest, frozenset(), place))
         earlier, news = dict(said), []
         for verdict in verdicts:
-            key, value = verdict[:3], verdict.values[0]
+            key, value = verdict.name, verdict.values[0]
             if key not in earlier:
                 earlier[key] = value
                 news.append(verdict)
             elif earlier[key] != value:
-                name = ".".join(filter(None, key))
-                raise BadInput(f"{name} is {value} here, but {earlier[key]} on {first}, the same candidate")
+                raise BadInput(f"{key} is {value} here, but {earlier[key]} on {first}, the same candidate")
         # Most subjects have the same few sets of verdicts, so one copy of each serves a million rows.
         said = frozenset(earlier.items())
         self._seen[subject] = (digest, self._shared.setdefault(said, said), first)

@@ -1,17 +1,20 @@
 """The grades, labels and rulings that a record brings from elsewhere."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from reviewapp.cases.intake import Incoming
 from reviewapp.core.answers import read_answer, read_note, read_value
 from reviewapp.core.claim_spec import MAX_LABELS, ClaimSpec
+from reviewapp.core.elements import MAX_ELEMENTS, NO_LIST, Element, elements_of
 from reviewapp.core.errors import BadInput
 from reviewapp.core.judge_reply import read_reply
 from reviewapp.core.scale import FAIL, NON_LABELS, PAIR_LABELS, PASS, Scale, spelling
-from reviewapp.core.text import listed, read_name, shown, slug, storable
+from reviewapp.core.text import counted, listed, read_name, shown, slug, storable
 from reviewapp.exchange.records import read_number
 from reviewapp.projects.models import ClaimVersion
 
@@ -26,6 +29,13 @@ class Verdict(NamedTuple):
     source: str
     values: tuple[Any, ...]
     on_pair: bool
+    path: str = ""
+    element: Element | None = None
+
+    @property
+    def name(self) -> str:
+        where = f" (element {self.element.position})" if self.element else ""
+        return ".".join(filter(None, self[:3])) + where
 
 
 class VerdictReader:
@@ -38,7 +48,7 @@ class VerdictReader:
         self._unpaired: set[str] = set()
         self.sources: dict[tuple[str, str, str], str] = {}
 
-    def read(self, record: dict[str, Any]) -> list[Verdict]:
+    def read(self, record: dict[str, Any], candidate: Incoming) -> list[Verdict]:
         verdicts, paired = [], record.get("rival") is not None
         for kind, key, source, given in _entries(record):
             claim = self._claims.get(key.strip().casefold())
@@ -48,15 +58,12 @@ class VerdictReader:
                 elif claim.pairwise and not paired:
                     raise BadInput("the claim is pairwise, but the record has no rival")
                 else:
-                    verdicts.append(
-                        Verdict(
-                            kind,
-                            claim.key,
-                            self._source(kind, claim, source),
-                            _READ[kind](given, claim),
-                            claim.pairwise,
-                        )
-                    )
+                    who = (kind, claim.key, self._source(kind, claim, source))
+                    parts = _by_element(given, candidate, claim.each) if claim.each else [(None, given)]
+                    verdicts += [
+                        Verdict(*who, _READ[kind](part, claim), claim.pairwise, claim.each, element)
+                        for element, part in parts
+                    ]
             except BadInput as error:
                 raise BadInput(f"{'.'.join(filter(None, (kind, key, source)))}: {error}") from error
         return verdicts
@@ -103,6 +110,17 @@ def _infer(key: str, labels: list[str], paired: bool) -> ClaimSpec:
             f"the labels of claim {key} ({listed(labels)}) are not enough to tell its scale; "
             "describe the claim in a project file and run `reviewapp apply` first"
         ) from None
+
+
+def _by_element(given: Any, candidate: Incoming, path: str) -> list[tuple[Element | None, Any]]:
+    """A blank leaves that element without a verdict."""
+    elements = elements_of(json.loads(candidate.content) | candidate.details, path)
+    if elements == [NO_LIST]:
+        raise BadInput(f"the claim applies to each of {path}, but the record has no list of up to {MAX_ELEMENTS} there")
+    if not isinstance(given, list) or len(given) != len(elements):
+        needed = counted(len(elements), "verdict")
+        raise BadInput(f"needs a list of {needed}, one for each of {path} in order, not {shown(given)}")
+    return [(element, part) for element, part in zip(elements, given, strict=True) if not _is_blank(part)]
 
 
 def _is_blank(given: Any) -> bool:
@@ -161,7 +179,7 @@ def _grade(given: Any, claim: ClaimVersion) -> tuple[Any, ...]:
 
 
 def _label(given: Any, claim: ClaimVersion) -> tuple[Any, ...]:
-    return tuple(read_answer(given, claim.scale, claim.reasons, imported=True))
+    return tuple(read_answer(given, claim.scale, claim.reason_codes, imported=True))
 
 
 def _ruling(given: Any, claim: ClaimVersion) -> tuple[Any, ...]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reviewapp.cases.candidates import grading_records
+from reviewapp.core.elements import NO_LIST, with_element
 from reviewapp.core.judge import Ask, Judge
 from reviewapp.core.judge_reply import Reading
 from reviewapp.core.judge_spec import Price
@@ -80,7 +81,9 @@ class Planner:
         return grading_records([*sheets, *(rival for sheet in sheets.values() for rival in sheet.rivals.values())])
 
     def calls(self, step: Step, candidate: int, records: dict[int, dict[str, Any]]) -> list[Call]:
-        judge, record = self.judges[step.grader.id], records[candidate]
+        if step.element == NO_LIST:
+            return []
+        judge, record = self.judges[step.grader.id], with_element(records[candidate], step.element)
         settings = judge.spec.model_dump(include={"endpoint", "model", "temperature", "max_tokens"})
         # The claim version, the case, the model and its settings, and every word of the prompt.
         shared = [step.grader.claim_id, record["case"], settings, judge.instructions, judge.schema]

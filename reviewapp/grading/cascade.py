@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from reviewapp.core.checks import Check, load_check
 from reviewapp.core.claim_spec import run_check
+from reviewapp.core.elements import NO_LIST, NO_LIST_WHY, Element, with_element
 from reviewapp.core.judge import Result
-from reviewapp.core.scale import ERROR, SKIPPED
+from reviewapp.core.scale import ERROR, SKIPPED, UNKNOWN
 from reviewapp.grading.graders import GradedClaim, latest_resolutions, own_judges
 from reviewapp.grading.grades import Held, NewGrade, Sheet
 from reviewapp.grading.models import Grader, PendingGrading, Resolution
@@ -18,6 +19,7 @@ class Step(NamedTuple):
     grader: Grader
     subject: int
     rival: int | None
+    element: Element | None
     replaces: int
 
     def graded(self, result: Result, resolution: int | None = None) -> NewGrade:
@@ -41,28 +43,31 @@ class Cascade:
         return latest_resolutions(self.judges)
 
     def lacks_grades(self, sheet: Sheet) -> bool:
-        held = sheet.grades[sheet.subject]
-        return any(check.id not in held for check in self.checks) or bool(self.judge_steps(sheet))
+        return not all(map(sheet.is_graded_by, self.checks)) or bool(self.judge_steps(sheet))
 
     def failed_hard_claim(self, sheet: Sheet) -> str | None:
-        held = sheet.grades[sheet.subject]
         for claim, decider in self._hard:
-            if decider in held and claim.scale.passes(held[decider].outcome) is False:
-                return claim.key
+            for subject in sheet.subjects_of(claim):
+                grade = sheet.grades[subject].get(decider)
+                if grade and claim.scale.passes(grade.outcome) is False:
+                    return claim.key
         return None
 
     def run_checks(self, sheet: Sheet, record: dict[str, Any], redo: str) -> list[NewGrade]:
-        held, new = sheet.grades[sheet.subject], []
+        new = []
         for check in self.checks:
-            old = held.get(check.id)
-            if old is None or redo == Redo.CHECKS or (redo == Redo.ERRORS and old.outcome == ERROR):
-                result = self._check(check, record)
-                if old is None or old.outcome != result.outcome:
-                    new.append(NewGrade(sheet.subject, check.id, old.id if old else 0, result))
-                    note(sheet, new[-1])
+            for subject in sheet.subjects_of(check.claim):
+                old = sheet.grades[subject].get(check.id)
+                if old is None or redo == Redo.CHECKS or (redo == Redo.ERRORS and old.outcome == ERROR):
+                    result = self._check(check, record, sheet.element(subject))
+                    if old is None or old.outcome != result.outcome:
+                        new.append(NewGrade(subject, check.id, old.id if old else 0, result))
+                        note(sheet, new[-1])
         return new
 
-    def _check(self, check: Grader, record: dict[str, Any]) -> Result:
+    def _check(self, check: Grader, record: dict[str, Any], element: Element | None) -> Result:
+        if element == NO_LIST:
+            return Result(UNKNOWN, NO_LIST_WHY)
         if check.id not in self._loaded:
             try:
                 self._loaded[check.id] = load_check(check.config["settings"])
@@ -71,18 +76,18 @@ class Cascade:
         loaded = self._loaded[check.id]
         if loaded.implementation() != check.config["implementation"]:
             return Result(ERROR, f"The check is now {loaded.implementation()}; apply the project file again.")
-        finding = run_check(loaded, record)
+        finding = run_check(loaded, with_element(record, element))
         return Result(finding.outcome, finding.evidence)
 
     def judge_steps(self, sheet: Sheet, redo: str = "") -> list[Step]:
         skipping = bool(self.judges and self.failed_hard_claim(sheet))
         steps = []
         for judge in self.judges:
-            subjects: dict[int, Any] = sheet.rivals if judge.claim.pairwise else {sheet.subject: None}
-            for subject, rival in subjects.items():
+            for subject in sheet.subjects_of(judge.claim):
                 old = sheet.grades[subject].get(judge.id)
                 if old is None or (old.id > 0 and self._due_again(judge, old, skipping, redo)):
-                    steps.append(Step(judge, subject, rival, old.id if old else 0))
+                    replaces = old.id if old else 0
+                    steps.append(Step(judge, subject, sheet.rivals.get(subject), sheet.element(subject), replaces))
         return steps
 
     def _due_again(self, judge: Grader, old: Held, skipping: bool, redo: str) -> bool:

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from reviewapp.cases.models import Subject, is_current
+from reviewapp.core.elements import Element
 from reviewapp.core.judge import Result
 from reviewapp.core.scale import ERROR
 from reviewapp.core.text import storable
 from reviewapp.grading.graders import graded_claims, latest_resolutions, own_judges
 from reviewapp.grading.models import Grade, Grader, Resolution
-from reviewapp.projects.models import Project
+from reviewapp.projects.models import ClaimVersion, Project
 from reviewapp.storage import bulk
 from reviewapp.storage.corrections import Imported, import_verdicts
 
@@ -33,7 +34,19 @@ class Sheet:
 
     subject: int = 0
     rivals: dict[int, int] = field(default_factory=dict)  # By the subject of each current pair.
+    elements: dict[int, tuple[str, Element]] = field(default_factory=dict)  # By subject, each with its list's path.
     grades: dict[int, dict[int, Held]] = field(default_factory=dict)
+
+    def subjects_of(self, claim: ClaimVersion) -> list[int]:
+        if claim.each:
+            return [subject for subject, (path, _) in self.elements.items() if path == claim.each]
+        return list(self.rivals) if claim.pairwise else [self.subject]
+
+    def is_graded_by(self, grader: Grader) -> bool:
+        return all(grader.id in self.grades[subject] for subject in self.subjects_of(grader.claim))
+
+    def element(self, subject: int) -> Element | None:
+        return self.elements[subject][1] if subject in self.elements else None
 
 
 class NewGrade(NamedTuple):
@@ -49,12 +62,14 @@ def load_sheets(project: Project, candidate_ids: Collection[int]) -> dict[int, S
     sheets: defaultdict[int, Sheet] = defaultdict(Sheet)
     grades: dict[int, dict[int, Held]] = {}
     subjects = Subject.objects.filter(candidate__in=candidate_ids, batch__lte=published)
-    for subject, candidate, rival, replaced_in in subjects.values_list(
-        "id", "candidate", "rival", "rival__replaced_in"
-    ):
+    columns = ("id", "candidate", "rival", "rival__replaced_in", "each", "retired", "position", "element")
+    for subject, candidate, rival, replaced_in, path, retired, *element in subjects.values_list(*columns):
         sheet = sheets[candidate]
         sheet.grades[subject] = grades[subject] = {}
-        if rival is None:
+        if path:
+            if not retired:
+                sheet.elements[subject] = (path, Element(*element))
+        elif rival is None:
             sheet.subject = subject
         elif not 0 < replaced_in <= published:
             sheet.rivals[subject] = rival
@@ -80,7 +95,8 @@ def store_grades(new: Sequence[NewGrade]) -> None:
 
 
 def _own_grades(project: Project, which: Q) -> QuerySet[Grade]:
-    return Grade.objects.filter(is_current(project, "subject__candidate__"), which).in_force(project.published_batch)
+    current = Grade.objects.filter(is_current(project, "subject__candidate__"), which, subject__retired=False)
+    return current.in_force(project.published_batch)
 
 
 def errors(project: Project) -> QuerySet[Grade]:

@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from reviewapp.core.elements import NO_LIST, NO_LIST_WHY
 from reviewapp.core.judge import Result
-from reviewapp.core.scale import ERROR
+from reviewapp.core.scale import ERROR, UNKNOWN
 from reviewapp.core.text import listed
 from reviewapp.grading.calls import Call, Planner
 from reviewapp.grading.cascade import Step, note
@@ -41,13 +42,16 @@ class Hearing:
                 note(self._sheet, self.verdicts[-1].grade)
             self.verdicts += map(Verdict, cascade.skip_judges(self._sheet, self.row.redo))
             steps = cascade.judge_steps(self._sheet, self.row.redo)
-            steps = steps[:1] if steps and steps[0].grader.claim.hard else steps
+            if steps and steps[0].grader.claim.hard:
+                steps = [step for step in steps if step.grader == steps[0].grader]
             self._wave = [(step, self._planner.calls(step, self.row.candidate, self._records)) for step in steps]
             calls = [call for _, its_calls in self._wave for call in its_calls]
             if calls or not steps:
                 return calls
 
     def _verdict(self, step: Step, calls: list[Call]) -> Verdict:
+        if step.element == NO_LIST:
+            return Verdict(step.graded(Result(UNKNOWN, NO_LIST_WHY)))
         models = sorted({call.model for call in calls if call.reply and not call.reply.fault})
         if len(models) > 1:
             return Verdict(step.graded(Result(ERROR, f"Different models answered its calls: {listed(models)}.")))

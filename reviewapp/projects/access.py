@@ -3,6 +3,8 @@
 from enum import Enum
 from typing import Any
 
+from django.db.models import QuerySet
+
 from reviewapp.core.errors import Forbidden, NotFound
 from reviewapp.core.text import listed, shown
 from reviewapp.projects.models import Member, Project, Role
@@ -13,7 +15,8 @@ class Action(Enum):
     READ_REPORT = "read the report"
     RULE = "see or rule on disputes"
     IMPORT = "import records"
-    DRAW = "draw queues"
+    DRAW = "draw or change queues"
+    MANAGE = "see or manage reviewers"
     GRADE = "see or run grading"
     EXPLORE = "explore candidates"
 
@@ -35,8 +38,9 @@ def require(member: Member, action: Action) -> None:
         raise Forbidden(f"your role in this project ({member.role}) may not {action.value}")
 
 
-def roles_that_may(action: Action) -> list[str]:
-    return [role for role, actions in _ALLOWED.items() if action in actions]
+def members_who_may(project: Project, action: Action) -> QuerySet[Member]:
+    roles = [role for role, actions in _ALLOWED.items() if action in actions]
+    return project.members.filter(role__in=roles, user__is_active=True).order_by("name")
 
 
 def access_project(user: Any, slug: str, action: Action | None = None) -> Member:

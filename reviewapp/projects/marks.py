@@ -1,5 +1,7 @@
 """The marks on a project: which imports are visible, which candidates are settled, and which are held from judges."""
 
+from collections.abc import Iterable
+
 from reviewapp.projects.models import Project
 
 
@@ -13,8 +15,14 @@ def mark_settled_through(project: Project, candidate_id: int) -> None:
     Project.objects.filter(pk=project.pk).update(settled_through=candidate_id)
 
 
-def publish_batch(project: Project, batch_id: int) -> None:
-    Project.objects.filter(pk=project.pk).update(published_batch=batch_id)
+def settle_again(project: Project, candidate_ids: Iterable[int]) -> None:
+    if first := min(candidate_ids, default=0):
+        Project.objects.filter(pk=project.pk, settled_through__gte=first).update(settled_through=first - 1)
+
+
+def publish_batch(project: Project, batch_id: int, systems: Iterable[str]) -> None:
+    known = list(dict.fromkeys([*lock_project(project).systems, *filter(None, systems)]))[: Project.MAX_SYSTEMS]
+    Project.objects.filter(pk=project.pk).update(published_batch=batch_id, systems=known)
     project.published_batch = batch_id
 
 

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from reviewapp.core.project_file import Policy
-from reviewapp.core.scale import Scale
+from reviewapp.core.scale import Scale, spelling
 from reviewapp.storage.append_only import AppendOnly
 from reviewapp.storage.fields import JSONText
 
@@ -14,10 +14,13 @@ _policy = lru_cache(maxsize=64)(Policy.model_validate_json)
 
 
 class Project(models.Model):
+    MAX_SYSTEMS = 200
+
     slug = models.CharField(max_length=64, unique=True)
     name = models.CharField(max_length=150)
     description = models.TextField(default="")
     policy_settings = JSONText(default=dict)
+    systems = JSONText(default=list, help_text="Names to mask for reviewers: the first that were imported.")
     published_batch = models.BigIntegerField(default=0, help_text="Rows from later imports are invisible.")
     settled_through = models.BigIntegerField(
         default=0, help_text="Candidates with higher ids still need their references and decisions worked out."
@@ -35,7 +38,7 @@ class Project(models.Model):
 class ClaimVersion(models.Model):
     """What people and judges are asked never changes within a version. How the answers are used may."""
 
-    ASKED = ("kind", "question", "guidance", "labels")
+    ASKED = ("kind", "question", "guidance", "labels", "each")
     POLICY = ("passing", "reasons", "hard", "consensus", "decided_by", "threshold", "requires")
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="claims")
@@ -49,6 +52,7 @@ class ClaimVersion(models.Model):
     question = models.TextField()
     guidance = models.TextField()
     labels = JSONText()
+    each = models.CharField(max_length=300, default="")
 
     passing = JSONText()
     reasons = JSONText()
@@ -59,6 +63,9 @@ class ClaimVersion(models.Model):
     requires = models.CharField(
         max_length=64, null=True, help_text="Only a person with this qualification may accept it."
     )
+
+    examples = JSONText(default=list, help_text="From the project file.")
+    learned_reasons = JSONText(default=list, help_text="Added from reviewers' notes; the project file leaves them be.")
 
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -74,6 +81,11 @@ class ClaimVersion(models.Model):
     @property
     def pairwise(self) -> bool:
         return self.kind == "pairwise"
+
+    @property
+    def reason_codes(self) -> list[str]:
+        in_file = set(map(spelling, self.reasons))
+        return [*self.reasons, *(code for code in self.learned_reasons if spelling(code) not in in_file)]
 
     @cached_property
     def scale(self) -> Scale:
@@ -94,7 +106,7 @@ class Member(models.Model):
     name = models.CharField(max_length=150)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role, default="")
-    qualifications = JSONText(default=list)
+    qualifications = JSONText(default=dict, help_text="By name: a note of the credentials, who granted it, and when.")
 
     class Meta:
         constraints = [

@@ -1,10 +1,17 @@
 """Creating projects and versioning their claims."""
 
-from reviewapp.core.claim_spec import ClaimSpec
+import re
+
+from django.db import transaction
+
+from reviewapp.core.claim_spec import MAX_LABELS, ClaimSpec
+from reviewapp.core.errors import BadInput, NotFound
 from reviewapp.core.project_file import Policy, ProjectSpec
-from reviewapp.core.text import slug
+from reviewapp.core.scale import spelling
+from reviewapp.core.text import listed, read_name, shown, slug
+from reviewapp.core.wording_changes import Piece, changes
 from reviewapp.projects import history
-from reviewapp.projects.models import ClaimVersion, Project
+from reviewapp.projects.models import ClaimVersion, Member, Project
 
 
 def ensure_project(name: str) -> Project:
@@ -29,6 +36,13 @@ def current_claims(project: Project) -> list[ClaimVersion]:
     return list(project.claims.filter(current=True))
 
 
+def find_claim(project: Project, key: str) -> ClaimVersion:
+    claims = {claim.key: claim for claim in current_claims(project)}
+    if key not in claims:
+        raise NotFound(f"there is no claim {shown(key)} (claims: {listed(claims)})")
+    return claims[key]
+
+
 def save_claim(
     project: Project, spec: ClaimSpec, position: int, *, inferred: bool = False
 ) -> tuple[ClaimVersion, bool]:
@@ -41,6 +55,8 @@ def save_claim(
     claim = claim or ClaimVersion(project=project, key=spec.key, number=len(versions) + 1)
     wanted = {name: getattr(spec, name) for name in (*ClaimVersion.ASKED, *ClaimVersion.POLICY)}
     wanted |= {"current": True, "position": position, "inferred": inferred}
+    wanted["examples"] = [example.model_dump(exclude_unset=True) for example in spec.examples]
+    wanted["learned_reasons"] = next((version for version in versions if version.current), claim).learned_reasons
     if claim.pk and all(getattr(claim, name) == value for name, value in wanted.items()):
         return claim, False
     project.claims.filter(key=spec.key, current=True).update(current=False)
@@ -55,8 +71,43 @@ def save_claim(
 def _asks_the_same(version: ClaimVersion, spec: ClaimSpec) -> bool:
     if version.inferred:
         # An import could only guess at the claim, so the project file completes it and keeps its labels.
-        return set(version.labels) <= set(spec.labels)
+        return set(version.labels) <= set(spec.labels) and not spec.each
     return all(getattr(version, name) == getattr(spec, name) for name in ClaimVersion.ASKED)
+
+
+@transaction.atomic
+def learn_reason(claim: ClaimVersion, wording: str, actor: Member) -> str:
+    code = re.sub(r"\W+", "_", read_name(wording, "the reason", limit=60).casefold()).strip("_")
+    if not code:
+        raise BadInput("a reason code needs a word or two")
+    claim = ClaimVersion.objects.select_for_update(no_key=True).get(pk=claim.pk)
+    if len(claim.reason_codes) >= MAX_LABELS:
+        raise BadInput(f"a claim may have {MAX_LABELS} reason codes")
+    if code not in map(spelling, claim.reason_codes):
+        _set_learned(claim, [*claim.learned_reasons, code], actor)
+    return code
+
+
+@transaction.atomic
+def forget_reason(claim: ClaimVersion, code: str, actor: Member) -> None:
+    """Labels that gave it keep it."""
+    claim = ClaimVersion.objects.select_for_update(no_key=True).get(pk=claim.pk)
+    _set_learned(claim, [learned for learned in claim.learned_reasons if learned != code], actor)
+
+
+def _set_learned(claim: ClaimVersion, codes: list[str], actor: Member) -> None:
+    ClaimVersion.objects.filter(pk=claim.pk).update(learned_reasons=codes)
+    history.record(claim.project_id, actor, "claim.reasons_learned", claim=claim.id, reasons=codes)
+
+
+def differences(old: ClaimVersion, new: ClaimVersion) -> dict[str, list[Piece]]:
+    """For each part of what is asked that differs."""
+    pairs = {name: [getattr(version, name) for version in (old, new)] for name in ClaimVersion.ASKED}
+    return {
+        name: changes(*(listed(part) if isinstance(part, list) else part for part in pair))
+        for name, pair in pairs.items()
+        if pair[0] != pair[1]
+    }
 
 
 def retire_claims(project: Project, *, keep: list[str]) -> list[str]:

@@ -24,7 +24,7 @@ class GradeEntry:
 
 @dataclass
 class Section:
-    """One version of one claim, on the candidate or on one of its pairs."""
+    """One version of one claim, on the candidate or on one of its pairs or elements."""
 
     claim: ClaimVersion
     subject: Subject
@@ -58,11 +58,12 @@ def sections(project: Project, candidate: Candidate, rivals: list[int]) -> list[
     records = grading_records([candidate.id, *rivals])
     for grade, stands in verdicts(Grade, "grader__claim", "resolution"):
         its_calls = calls[grade.subject_id, grade.grader_id, grade.replaces]
-        rival = records.get(subjects[grade.subject_id].rival_id or 0)
-        prompts = _prompts(grade.grader, records[candidate.id], rival) if its_calls else []
+        subject = subjects[grade.subject_id]
+        record = records[candidate.id] | ({"element": subject.element} if subject.each else {})
+        prompts = _prompts(grade.grader, record, records.get(subject.rival_id or 0)) if its_calls else []
         entry = GradeEntry(grade, stands and grade.grader.current, its_calls, prompts)
         section(grade.grader.claim_id, grade.subject_id).grades.append(entry)
-    for label, stands in verdicts(Label, "member"):
+    for label, stands in verdicts(Label, "member", "lease"):
         section(label.claim_id, label.subject_id).labels.append(
             (label, stands and label.standing == Label.Standing.INDEPENDENT)
         )

@@ -8,14 +8,13 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from reviewapp.cases.candidates import contents
 from reviewapp.cases.models import Candidate, source_id_is
-from reviewapp.core.blinding import blinded_item
 from reviewapp.core.errors import NotFound
 from reviewapp.core.judge_prompt import as_text
 from reviewapp.grading.graders import graded_claims
 from reviewapp.grading.models import Grade
 from reviewapp.projects.models import Member, Project
+from reviewapp.reviews.desk import shown_items
 from reviewapp.reviews.reveals import verdicts_withheld
 
 PAGE_SIZE = 50
@@ -79,25 +78,29 @@ def _has_text(candidate: Candidate, text: str) -> bool:
 def _graded_as(project: Project, key: str, outcome: str) -> Q:
     """By the grader that decides the claim; without a key, that decides any claim."""
     deciders = [graded.decider for graded in graded_claims(project) if graded.decider and key in ("", graded.claim.key)]
-    grades = Grade.objects.filter(subject__candidate=OuterRef("pk"), grader__in=deciders)
+    grades = Grade.objects.filter(subject__candidate=OuterRef("pk"), subject__retired=False, grader__in=deciders)
     return Q(Exists((grades.filter(outcome=outcome) if outcome else grades).in_force(project.published_batch)))
 
 
 def search(lead: Member, filters: dict[str, Any], before: int | None = None) -> tuple[list[Candidate], int | None]:
-    """A page of matches, newest first, and the cursor of the next. Withheld candidates match nothing at all."""
+    """A page of matches, newest first, and the cursor of the next."""
+    page = list(islice(matching(lead, filters, before), PAGE_SIZE + 1))
+    return page[:PAGE_SIZE], page[PAGE_SIZE - 1].id if len(page) > PAGE_SIZE else None
+
+
+def matching(lead: Member, filters: dict[str, Any], before: int | None = None) -> Iterator[Candidate]:
+    """Withheld candidates match nothing at all."""
     chosen = {name: value for name, value in filters.items() if value}
     candidates = Candidate.objects.current(lead.project).exclude(verdicts_withheld(lead))
     candidates = candidates.filter(*(_FILTERS[name](value) for name, value in chosen.items() if name in _FILTERS))
     if "claim" in chosen or "outcome" in chosen:
         candidates = candidates.filter(_graded_as(lead.project, chosen.get("claim", ""), chosen.get("outcome", "")))
-    matches = (
+    return (
         candidate
         for candidate in _newest_first(candidates, before)
         if ("tag" not in chosen or _has_tag(candidate, chosen["tag"]))
         and ("text" not in chosen or _has_text(candidate, chosen["text"]))
     )
-    page = list(islice(matches, PAGE_SIZE + 1))
-    return page[:PAGE_SIZE], page[PAGE_SIZE - 1].id if len(page) > PAGE_SIZE else None
 
 
 def _newest_first(candidates: QuerySet[Candidate], before: int | None) -> Iterator[Candidate]:
@@ -117,8 +120,8 @@ def withheld(lead: Member) -> QuerySet[Candidate]:
 def withheld_items(lead: Member) -> list[tuple[int, dict[str, Any]]]:
     """Some of them, as a reviewer would see them, in an order that says nothing of where they came from."""
     ids = list(withheld(lead).order_by("digest").values_list("id", flat=True)[:PAGE_SIZE])
-    content = contents(ids)
-    return [(candidate, blinded_item(content[candidate])) for candidate in ids]
+    items = shown_items(lead.project, [(candidate, None) for candidate in ids])
+    return [(candidate, items[candidate, None]) for candidate in ids]
 
 
 def access_candidate(lead: Member, candidate_id: int) -> tuple[Candidate, bool]:

@@ -13,7 +13,7 @@ from reviewapp.grading.graders import GradedClaim, graded_claims
 from reviewapp.projects.models import ClaimVersion
 from reviewapp.reports.decisions import decision_counts
 from reviewapp.reports.graders import Outcomes, grader_reports, outcome_counts
-from reviewapp.reports.samples import Sample, choose_sample
+from reviewapp.reports.samples import Sample, choose_sample, only_hand_picked
 from reviewapp.reports.scope import Scope
 from reviewapp.reviews.models import Label
 
@@ -48,7 +48,8 @@ def _claim_report(scope: Scope, graded: GradedClaim, candidates: int, outcomes: 
 
 
 def _labels(scope: Scope, claim: ClaimVersion) -> pd.DataFrame:
-    rows = Label.objects.filter(scope.subjects(pairs=claim.pairwise), claim=claim).counted(scope.project)
+    rows = Label.objects.filter(scope.subjects(pairs=claim.pairwise), claim=claim, extra=False)
+    rows = rows.exclude(only_hand_picked(claim)).counted(scope.project)
     return pd.DataFrame(
         list(rows.values_list("subject", "subject__candidate__case", "member__name", "value")),
         columns=["item", "case", "reviewer", "value"],

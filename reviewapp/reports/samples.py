@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
-from django.db.models import Max, Min
+from django.db.models import Exists, F, Max, Min, OuterRef, Q
 
 from reviewapp.cases.models import Candidate, Subject
 from reviewapp.core.sampling import BLOCK_SIZE
 from reviewapp.core.text import counted
 from reviewapp.projects.models import ClaimVersion
 from reviewapp.reports.scope import Scope
-from reviewapp.reviews.models import Queue, Reference, Seat
+from reviewapp.reviews.models import Item, Label, Queue, Reference, Seat
 
 
 @dataclass(frozen=True)
@@ -47,39 +47,54 @@ def choose_sample(scope: Scope, claim: ClaimVersion, candidates: int) -> Sample:
     Audit and escalation queues draw from one decision only, so their labels would distort any error rate.
     """
     pairs = claim.pairwise
-    total = Subject.objects.filter(scope.subjects(pairs=True, through="")).count() if pairs else candidates
+    subjects = Subject.objects.filter(scope.subjects(pairs=pairs, through=""), each=claim.each)
+    total = subjects.count() if pairs or claim.each else candidates
     rows = Reference.objects.filter(scope.subjects(pairs=pairs), claim=claim)
     references = pd.DataFrame(
         list(rows.values_list("subject", "subject__candidate", "subject__candidate__case", "source", "value")),
         columns=["subject", "candidate", "case", "source", "reference"],
     )
     if total and len(references) == total:
-        return Sample("all", references, f"all {counted(total, 'pair' if pairs else 'candidate')}")
+        noun = "pair" if pairs else "element" if claim.each else "candidate"
+        return Sample("all", references, f"all {counted(total, noun)}")
 
-    queues = (
-        claim.queues.filter(purpose=Queue.Purpose.CALIBRATION, open=True).order_by("-id") if len(references) else []
-    )
-    draws = [(queue, references[references["candidate"].isin(_reached(queue))]) for queue in queues]
+    queues = claim.queues.filter(purpose=Queue.Purpose.CALIBRATION).exclude(state=Queue.State.DRAWING).order_by("-id")
+    draws = [(q, references[references["subject"].isin(_reached(q, claim))]) for q in queues if len(references)]
     queue, drawn = max(draws, key=lambda draw: len(draw[1]), default=(None, references))
     if queue is None or drawn.empty:
-        description = f"these {counted(len(references), 'labelled item')}, which are not known to be a random sample"
-        return Sample("labelled", references, description)
+        picked = references["subject"].isin(
+            list(rows.filter(only_hand_picked(claim)).values_list("subject", flat=True))
+        )
+        description = f"these {counted(sum(~picked), 'labelled item')}, which are not known to be a random sample"
+        if picked.any():
+            description += f" (leaving out {counted(sum(picked), 'hand-picked item')})"
+        return Sample("labelled", references[~picked], description)
 
     description = f"{counted(len(drawn), 'item')} from the random sample “{queue.name}”"
     if others := len(references) - len(drawn):
         description += f" (leaving out {counted(others, 'other labelled item')})"
     if later := Candidate.objects.filter(scope.matches(), batch__gt=queue.frame_batch).count():
         description += f", which does not cover the {counted(later, 'candidate')} imported since"
-    return Sample(
-        "random", drawn, description, queue.seats.filter(state__in=[Seat.State.FREE, Seat.State.HELD]).exists()
-    )
+    asking = claim.queues.filter(Q(pk=queue.pk) | Q(purpose=Queue.Purpose.FOLLOW_UP), state__in=Queue.LIVE)
+    return Sample("random", drawn, description, Seat.objects.filter(queue__in=asking, state__in=Seat.UNFILLED).exists())
 
 
-def _reached(queue: Queue) -> list[int]:
-    """The candidates in the blocks that reviewers have got to. Reused labels beyond them are no fair sample."""
+def only_hand_picked(claim: ClaimVersion) -> Q:
+    """Matches the labels and references that exist only because a lead chose their candidate."""
+    if not claim.queues.filter(purpose=Queue.Purpose.PICKED).exists():
+        return Q(pk__in=[])
+    items = Item.objects.filter(candidate=OuterRef("subject__candidate"), queue__claims=claim)
+    drawn = items.exclude(queue__purpose__in=[Queue.Purpose.PICKED, *Queue.PRACTICE])
+    imported = Label.objects.filter(subject=OuterRef("subject"), claim=claim, batch__gt=0)
+    return Q(Exists(items.filter(queue__purpose=Queue.Purpose.PICKED)), ~Exists(drawn), ~Exists(imported))
+
+
+def _reached(queue: Queue, claim: ClaimVersion) -> list[int]:
+    """The subjects in the blocks that reviewers have got to. Reused labels beyond them are no fair sample."""
     free = queue.seats.filter(state=Seat.State.FREE).aggregate(block=Min("block"))["block"]
     items = queue.items.all()
     if free is not None:
         worked = queue.leases.exclude(answers_digest="").aggregate(block=Max("seat__block"))["block"]
         items = items.filter(rank__lt=BLOCK_SIZE * max(free, 0 if worked is None else worked + 1))
-    return list(items.values_list("candidate", flat=True))
+    own = {"candidate__subjects__rival": F("rival")} if claim.pairwise else {}
+    return list(items.filter(**own).values_list("candidate__subjects", flat=True))

@@ -27,7 +27,8 @@ class Scope:
 
     def subjects(self, *, pairs: bool, through: str = "subject__") -> Q:
         """A pair is in scope when its first candidate is, and both are current."""
-        published = Q((f"{through}batch__lte", self.project.published_batch)) & self.matches(f"{through}candidate__")
+        published = Q((f"{through}batch__lte", self.project.published_batch), (f"{through}retired", False))
+        published &= self.matches(f"{through}candidate__")
         return published & (is_current(self.project, f"{through}rival__") if pairs else Q((f"{through}rival", None)))
 
     def check_names(self) -> None:

@@ -11,7 +11,8 @@ from reviewapp.grading.graders import GradedClaim
 from reviewapp.grading.grades import Held, Sheet
 from reviewapp.projects.models import Project
 from reviewapp.reviews.models import Decision, NewSlice
-from reviewapp.reviews.references import Key, Said
+from reviewapp.reviews.panels import Key
+from reviewapp.reviews.references import Said
 from reviewapp.storage import bulk
 
 _COLUMNS = "automatic automatic_causes automatic_score final final_causes final_score"
@@ -59,23 +60,26 @@ class _Rule:
     def __init__(self, project: Project, claims: list[GradedClaim]) -> None:
         self._policy = project.policy
         self._claims = [graded for graded in claims if graded.claim.passing]
-        self._own_graders = {graded.own_grader.id for graded in self._claims if graded.own_grader}
+        self._own_graders = [graded.own_grader for graded in self._claims if graded.own_grader]
         self._standing = cache(self._standing_of)
 
     def can_decide(self, sheet: Sheet) -> bool:
         """Not while grading is under way. And with no claim that decides anything, accepting would mean nothing."""
-        return bool(self._claims) and self._own_graders <= sheet.grades[sheet.subject].keys()
+        applies = any(sheet.subjects_of(graded.claim) for graded in self._claims)
+        return applies and all(map(sheet.is_graded_by, self._own_graders))
 
     def decide(self, sheet: Sheet, said: dict[Key, Said], alarms: list[str]) -> tuple[Ruled, Ruled]:
-        held = sheet.grades[sheet.subject]
         accept_at = self._policy.score.accept if self._policy.score else 1
-        by_graders = [self._by_graders(index, graded, held) for index, graded in enumerate(self._claims)]
+        asked = [
+            (index, graded, s) for index, graded in enumerate(self._claims) for s in sheet.subjects_of(graded.claim)
+        ]
+        by_graders = [self._by_graders(index, graded, sheet.grades[subject]) for index, graded, subject in asked]
         automatic = decide(by_graders, alarms, accept_at)
-        answers = [said.get((sheet.subject, graded.claim.id)) for graded in self._claims] if said else []
-        if not any(answers):
+        answers = [(graded, said.get((subject, graded.claim.id))) for _, graded, subject in asked] if said else []
+        if not any(answer for _, answer in answers):
             return automatic, automatic
-        with_people = list(map(_with_people, self._claims, by_graders, answers))
-        reviewed = all(answer or graded.checked for graded, answer in zip(self._claims, answers, strict=True))
+        with_people = [_with_people(*answer, standing) for answer, standing in zip(answers, by_graders, strict=True)]
+        reviewed = all(answer or graded.checked for graded, answer in answers)
         return automatic, decide(with_people, [] if reviewed else alarms, accept_at)
 
     def _by_graders(self, index: int, graded: GradedClaim, held: dict[int, Held]) -> Standing:
@@ -99,7 +103,7 @@ class _Rule:
         return Standing(claim.key, passes, doubt, claim.hard, weight, awaits_qualified=bool(claim.requires))
 
 
-def _with_people(graded: GradedClaim, standing: Standing, answer: Said | None) -> Standing:
+def _with_people(graded: GradedClaim, answer: Said | None, standing: Standing) -> Standing:
     """People override a grader, but never a failed hard check."""
     if answer is None or (graded.checked and standing.hard and standing.passes is False):
         return standing

@@ -8,16 +8,18 @@ import secrets
 from collections import defaultdict
 
 from reviewapp.cases.models import Candidate
-from reviewapp.core.decision import CAUSES, RISKS, Ruled
+from reviewapp.core.decision import CAUSES, Ruled, priority
 from reviewapp.core.sampling import BLOCK_SIZE
 from reviewapp.grading.graders import GradedClaim, for_people, graded_claims
 from reviewapp.projects.models import ClaimVersion, Project
 from reviewapp.reviews.models import Item, Queue, Seat
-from reviewapp.reviews.seats import add_items
+from reviewapp.reviews.queues import live_queues
+from reviewapp.reviews.seats import Place, add_items
 
 # Reviewers see the name, so it does not say why an item is there.
 MAIN = "incoming"
 _BLOCKS_PER_RISK = 10**15
+_INHERITED = ("state", "owner_id", "reviewers", "requires", "due", "gold_share")
 
 
 def _wanted_queues(claims: list[GradedClaim]) -> dict[str, list[ClaimVersion]]:
@@ -30,26 +32,22 @@ def _wanted_queues(claims: list[GradedClaim]) -> dict[str, list[ClaimVersion]]:
 def keep_queues_current(project: Project) -> None:
     """Close standing queues that ask an older rubric, and open their successors. Call with the project locked."""
     wanted, overlap = _wanted_queues(graded_claims(project)), project.policy.escalation.overlap
-    for queue in project.queues.filter(standing=True, open=True).prefetch_related("claims"):
-        claims = wanted.get(queue.name, [])
-        if (set(queue.claims.all()), queue.overlap, queue.requires) == (set(claims), overlap, _requirements(claims)):
+    inherited = {}
+    for queue in live_queues(project).filter(standing=True):
+        if (set(queue.asked), queue.overlap) == (set(wanted.get(queue.name, [])), overlap):
             del wanted[queue.name]
         else:
-            project.queues.filter(pk=queue.pk).update(open=False, name=f"{queue.name} (closed, {queue.pk})")
+            inherited[queue.name] = {name: getattr(queue, name) for name in _INHERITED}
+            project.queues.filter(pk=queue.pk).update(state=Queue.State.CLOSED, name=f"{queue.name}--{queue.pk}")
     for name, claims in wanted.items():
         project.queues.create(
             name=name,
             purpose=Queue.Purpose.ESCALATION,
             standing=True,
-            open=True,
             overlap=overlap,
-            requires=_requirements(claims),
             seed=secrets.randbits(62),
+            **inherited.get(name, {"state": Queue.State.OPEN}),
         ).claims.set(claims)
-
-
-def _requirements(claims: list[ClaimVersion]) -> list[str]:
-    return sorted({claim.requires for claim in claims if claim.requires})
 
 
 def sync(project: Project, claims: list[GradedClaim], decisions: dict[int, Ruled | None]) -> None:
@@ -65,11 +63,11 @@ def sync(project: Project, claims: list[GradedClaim], decisions: dict[int, Ruled
     risks = dict(current.values_list("id", "risk")) if needed else {}
     needed = {(name, candidate) for name, candidate in needed if candidate in risks}
 
-    seats = Seat.objects.filter(candidate__in=list(decisions), queue__standing=True, queue__open=True)
+    seats = Seat.objects.filter(candidate__in=list(decisions), queue__standing=True, queue__state__in=Queue.LIVE)
     items, started, stale = {}, set(), set()
     for name, candidate, item, state, block in seats.values_list("queue__name", "candidate", "item", "state", "block"):
         items[name, candidate] = item
-        if state in (Seat.State.HELD, Seat.State.DONE):
+        if state not in (Seat.State.FREE, Seat.State.VOID):
             started.add(item)
         if (name, candidate) not in needed or block != _block(candidate, risks[candidate]):
             stale.add(item)
@@ -79,12 +77,12 @@ def sync(project: Project, claims: list[GradedClaim], decisions: dict[int, Ruled
     arrivals = defaultdict(list)
     for name, candidate in sorted(needed - {place for place, item in items.items() if item not in withdrawn}):
         arrivals[name].append(candidate)
-    for queue in project.queues.filter(standing=True, open=True, name__in=list(arrivals)) if arrivals else []:
-        add_items(
-            queue, [(candidate, candidate, _block(candidate, risks[candidate])) for candidate in arrivals[queue.name]]
-        )
+    for queue in (
+        project.queues.filter(standing=True, state__in=Queue.LIVE, name__in=list(arrivals)) if arrivals else []
+    ):
+        add_items(queue, [Place(c, c, None, _block(c, risks[c]), queue.overlap) for c in arrivals[queue.name]])
 
 
 def _block(candidate: int, risk: str) -> int:
-    """By risk, then by age. A candidate with no stated risk ranks as medium."""
-    return RISKS[::-1].index(risk or "medium") * _BLOCKS_PER_RISK + candidate // BLOCK_SIZE
+    """By risk, then by age."""
+    return priority(risk) * _BLOCKS_PER_RISK + candidate // BLOCK_SIZE

@@ -1,73 +1,76 @@
 """The human reference for each subject and claim, and the disputes that keep it waiting."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from reviewapp.cases.models import Subject
 from reviewapp.core.consensus import consensus
+from reviewapp.core.decision import priority
 from reviewapp.projects.models import ClaimVersion, Project
 from reviewapp.reviews.models import Dispute, Reference, Ruling
-from reviewapp.reviews.panels import Panel
+from reviewapp.reviews.panels import Key, Panel
 from reviewapp.storage import bulk
 from reviewapp.storage.fields import opaque_id
 
 Source = Reference.Source
-Key = tuple[int, int]  # Subject and claim version.
+Found = tuple[str, str | None]  # A source and a value.
 
 
 class Said(NamedTuple):
-    """A reference. `value` is None while people disagree."""
+    """People's last word, second looks included. `value` is None while they disagree."""
 
     value: str | None
     qualified: bool
 
 
+def rulings_in_force(project: Project, subjects: Collection[int]) -> list[Ruling]:
+    """Of two on one question, the one that has the last word comes last: a file never outranks a person here."""
+    rulings = Ruling.objects.filter(subject__in=subjects).in_force(project.published_batch)
+    return sorted(rulings, key=lambda ruling: (not ruling.batch, ruling.id))
+
+
+def last_words(rulings: Iterable[Ruling]) -> dict[Key, Ruling]:
+    return {(ruling.subject_id, ruling.claim_id): ruling for ruling in rulings}
+
+
 def refresh(
     project: Project,
     claims: dict[int, ClaimVersion],
-    candidate_of: dict[int, int],
+    subjects: list[int],
     panels: dict[int, Panel],
-    qualified: dict[int, list[str]],
+    qualified: dict[int, set[str]],
 ) -> dict[Key, Said]:
-    subjects = list(candidate_of)
-    wanted = {
-        key: _from_labels(list(values.values()), claims[key[1]], panel.labels_due(key[1]))
-        for panel in panels.values()
-        for key, values in panel.labels.items()
-    }
-    rulings = Ruling.objects.filter(subject__in=subjects).in_force(project.published_batch)
-    voices = {key: dict(values) for panel in panels.values() for key, values in panel.labels.items()}
-    for subject, claim, value, lead in rulings.values_list("subject", "claim", "value", "lead"):
-        wanted[subject, claim] = (Source.RULING, value)
-        voices.setdefault((subject, claim), {})[lead] = value
-    if not wanted:
-        return {}
+    wanted: dict[Key, Found] = {}
+    voices: defaultdict[Key, dict[int, str]] = defaultdict(dict)
+    for panel in panels.values():
+        for key, values in panel.labels.items():
+            wanted[key] = _from_labels(list(values.values()), claims[key[1]], panel.labels_due(key))
+            voices[key].update(values)
+    rulings = rulings_in_force(project, subjects)
+    blind_rulings = last_words(ruling for ruling in rulings if ruling.blind)
+    wanted |= {key: (Source.RULING, ruling.value) for key, ruling in blind_rulings.items()}
+    was_disputed = _store(subjects, wanted)
 
-    outdated, was_disputed, news = [], set(), dict(wanted)
-    stored = Reference.objects.filter(subject__in=subjects).values_list("id", "subject", "claim", "source", "value")
-    for row_id, subject, claim, source, stored_value in stored:
-        key = (subject, claim)
-        # A dispute that is open stays open when a later queue asks for more labels.
-        if wanted[key] == (source, stored_value) or (source == Source.DISPUTED and wanted[key][0] == Source.WAITING):
-            del news[key]
-            continue
-        outdated.append(row_id)
-        if source == Source.DISPUTED:
-            was_disputed.add(key)
-    Reference.objects.filter(id__in=outdated).delete()
-    bulk.insert(Reference, "subject claim source value", [(*key, str(s), value) for key, (s, value) in news.items()])
-    _update_disputes(project, {key for key, (source, _) in news.items() if source == Source.DISPUTED}, was_disputed)
+    final = {key: value for key, (_, value) in wanted.items()}
+    ruled = last_words(rulings)
+    for key, ruling in ruled.items():
+        final[key] = voices[key][ruling.lead_id or 0] = ruling.value
+    disputed = {key for key, (source, _) in wanted.items() if source == Source.DISPUTED}
+    _update_disputes(project, disputed - ruled.keys(), disputed | was_disputed)
 
     def vouched_for(key: Key, value: str | None) -> bool:
         """Whether a qualified person came down on the same side of the pass line."""
         claim = claims[key[1]]
         return any(
-            claim.requires in qualified.get(member, []) and claim.scale.passes(theirs) == claim.scale.passes(value)
+            claim.requires in qualified.get(member, ()) and claim.scale.passes(theirs) == claim.scale.passes(value)
             for member, theirs in voices[key].items()
         )
 
-    return {key: Said(value, bool(qualified) and vouched_for(key, value)) for key, (_, value) in wanted.items()}
+    return {key: Said(value, bool(qualified) and vouched_for(key, value)) for key, value in final.items()}
 
 
-def _from_labels(values: list[str], claim: ClaimVersion, due: int) -> tuple[str, str | None]:
+def _from_labels(values: list[str], claim: ClaimVersion, due: int) -> Found:
     if len(values) == 1:
         return Source.LONE, values[0]
     agreed = consensus(values, claim.scale, claim.consensus)
@@ -76,11 +79,35 @@ def _from_labels(values: list[str], claim: ClaimVersion, due: int) -> tuple[str,
     return (Source.WAITING if len(values) < due else Source.DISPUTED), None
 
 
-def _update_disputes(project: Project, opening: set[Key], closing: set[Key]) -> None:
-    keys = opening | closing
-    known = Dispute.objects.filter(subject__in={subject for subject, _ in keys}).values_list("subject", "claim", "id")
-    ids = {(subject, claim): row_id for subject, claim, row_id in known}
-    for changing, now_open in ((opening, True), (closing, False)):
-        Dispute.objects.filter(id__in=[ids[key] for key in changing & ids.keys()]).update(open=now_open)
-    rows = [(*key, opaque_id()) for key in sorted(opening - ids.keys())]
-    bulk.insert(Dispute, "subject claim public_id", rows, project=project.id)
+def _store(subjects: list[int], wanted: dict[Key, Found]) -> set[Key]:
+    """Returns what was disputed before. That stays so, in `wanted` too, when a later queue asks for more labels."""
+    outdated, was_disputed, news = [], set(), dict(wanted)
+    stored = Reference.objects.filter(subject__in=subjects).values_list("id", "subject", "claim", "source", "value")
+    for row_id, subject, claim, source, value in stored:
+        key = (subject, claim)
+        if source == Source.DISPUTED:
+            was_disputed.add(key)
+            if wanted.get(key) == (Source.WAITING, None):
+                wanted[key] = (source, None)
+        if wanted.get(key) == (source, value):
+            del news[key]
+        else:
+            outdated.append(row_id)
+    Reference.objects.filter(id__in=outdated).delete()
+    bulk.insert(Reference, "subject claim source value", [(*key, str(s), value) for key, (s, value) in news.items()])
+    return was_disputed
+
+
+def _update_disputes(project: Project, unresolved: set[Key], concerned: set[Key]) -> None:
+    subjects = Subject.objects.filter(id__in={subject for subject, _ in concerned})
+    priorities = {subject: priority(risk) for subject, risk in subjects.values_list("id", "candidate__risk")}
+    changes, missing = defaultdict(list), set(unresolved)
+    known = Dispute.objects.filter(subject__in=list(priorities))
+    for subject, claim, row_id, *stored in known.values_list("subject", "claim", "id", "open", "priority"):
+        missing.discard((subject, claim))
+        if (wanted := ((subject, claim) in unresolved, priorities[subject])) != tuple(stored):
+            changes[wanted].append(row_id)
+    for (now_open, new_priority), ids in changes.items():
+        Dispute.objects.filter(id__in=ids).update(open=now_open, priority=new_priority)
+    rows = [(subject, claim, opaque_id(), priorities[subject]) for subject, claim in sorted(missing)]
+    bulk.insert(Dispute, "subject claim public_id priority", rows, project=project.id)

@@ -6,21 +6,22 @@ from reviewapp.reviews.models import Seat
 from reviewapp.reviews.panels import Panel
 
 
-def fill_seats(panels: dict[int, Panel], qualified: dict[int, list[str]]) -> None:
+def fill_seats(panels: dict[int, Panel], qualified: dict[int, set[str]]) -> None:
     filled = defaultdict(list)
     for panel in panels.values():
         answered = defaultdict(set)
-        for (_, claim), values in panel.labels.items():
+        for key, values in panel.labels.items():
             for member in values:
-                answered[member].add(claim)
-        for claims, requires, seats in panel.items:
+                answered[member].add(key)
+        for queue, questions, seats in panel.items:
             for member, theirs in answered.items():
-                if not (claims <= theirs and requires <= set(qualified.get(member, []))):
+                admitted = queue.names(member) and qualified.get(member, set()) >= set(queue.qualifications)
+                if not (admitted and questions and questions <= theirs):
                     continue
                 own = next((seat for seat in seats if seat.member_id == member), None)
                 seat = own or next((seat for seat in seats if seat.member_id is None), None)
-                if seat and seat.state != Seat.State.DONE:
-                    seat.member_id = member
+                if seat and seat.state not in (Seat.State.DONE, Seat.State.RETRACTED):
+                    seat.member_id, seat.state = member, Seat.State.DONE
                     filled[member].append(seat.id)
     for member, seat_ids in filled.items():
         Seat.objects.filter(id__in=seat_ids).update(member=member, state=Seat.State.DONE, held_until=None)

@@ -1,4 +1,4 @@
-"""Keeping leads blind to the items that they may still label or rule on, until they choose otherwise."""
+"""Keeping people blind to the items that they may still label or rule on, until they choose otherwise."""
 
 from collections.abc import Collection
 
@@ -9,45 +9,73 @@ from django.utils import timezone
 from reviewapp.cases.candidates import lock_candidates
 from reviewapp.projects import history
 from reviewapp.projects.models import Member
-from reviewapp.reviews.models import Dispute, Reveal, Seat
-from reviewapp.reviews.seats import blind, queues_of, unseated
+from reviewapp.reviews.models import Dispute, Label, Lease, Queue, Reveal, Ruling, Seat
+from reviewapp.reviews.queues import queues_of
+from reviewapp.reviews.seats import blind, involving, unseated
 from reviewapp.storage import bulk
 
+Saw = Reveal.Saw
 
-def _blind_seats(member: Member) -> QuerySet[Seat]:
+
+def has_seen(member_id: int, candidate_ids: Collection[int], what: Collection[str] = Reveal.UNBLINDING) -> bool:
+    return Reveal.objects.filter(member=member_id, candidate__in=candidate_ids, saw__in=what).exists()
+
+
+def is_blind(lease: Lease) -> bool:
+    """Training is for learning the answers, so it does not mind who has seen them."""
+    training = lease.seat_id is None and lease.queue.purpose == Queue.Purpose.TRAINING
+    return training or not has_seen(lease.member_id, lease.sides)
+
+
+def _blind_seats(member: Member, queues: list[Queue]) -> QuerySet[Seat]:
     """The seats that this person holds, or could yet get, on candidates that they have not had revealed."""
-    return Seat.objects.filter(
-        Q(member=member) | unseated(member),
-        blind(member),
-        queue__in=queues_of(member),
-        state__in=[Seat.State.FREE, Seat.State.HELD],
-    )
+    unrevealed = blind(member, pairs=any(queue.asked[0].pairwise for queue in queues))
+    return Seat.objects.filter(unseated(member), unrevealed, queue__in=queues, state__in=Seat.UNFILLED)
 
 
 def still_to_label(member: Member, candidate_ids: Collection[int]) -> set[int]:
-    return set(_blind_seats(member).filter(candidate__in=candidate_ids).values_list("candidate", flat=True))
+    seats = _blind_seats(member, queues_of(member)).filter(involving(candidate_ids))
+    return {side for sides in seats.values_list("candidate", "rival") for side in sides} & set(candidate_ids)
 
 
 def verdicts_withheld(member: Member) -> Q:
     """Matches the candidates that this lead may still label, or that wait for a ruling, which is made blind too."""
-    seen = Reveal.objects.filter(candidate=OuterRef("pk"), member=member, verdicts=True)
-    disputed = Dispute.objects.filter(project=member.project_id, open=True).values("subject__candidate")
-    return Q(Exists(_blind_seats(member).filter(candidate=OuterRef("pk")))) | (Q(id__in=disputed) & ~Q(Exists(seen)))
+    queues = queues_of(member)
+    to_label = Q(Exists(_blind_seats(member, queues).filter(candidate=OuterRef("pk"))))
+    if of_pairs := [queue for queue in queues if queue.asked[0].pairwise]:
+        to_label |= Q(Exists(_blind_seats(member, of_pairs).filter(rival=OuterRef("pk"))))
+    disputes = Dispute.objects.filter(project=member.project_id, open=True, claim__current=True, subject__retired=False)
+    disputed = Q(id__in=disputes.values("subject__candidate"))
+    disputed |= Q(id__in=disputes.exclude(subject__rival=None).values("subject__rival"))
+    seen = Reveal.objects.filter(candidate=OuterRef("pk"), member=member, saw=Saw.VERDICTS)
+    return to_label | (disputed & ~Q(Exists(seen)))
 
 
-def reveal(member: Member, candidate_ids: Collection[int], *, verdicts: bool = False) -> None:
-    """Call before showing anyone labels, or with `verdicts` grades too. It keeps them out of later seats as well."""
+def reveal(member: Member, candidate_ids: Collection[int], saw: str = Saw.LABELS) -> None:
+    """Call before showing anyone labels or verdicts. It keeps them out of later seats as well."""
 
     def unseen(ids: list[int]) -> list[int]:
-        seen = Reveal.objects.filter(member=member, candidate__in=ids, verdicts__in={True, verdicts})
+        seen = Reveal.objects.filter(member=member, candidate__in=ids, saw__in={Saw.VERDICTS, saw})
         return sorted(set(ids) - set(seen.values_list("candidate", flat=True)))
 
-    for chunk in filter(unseen, bulk.chunks(candidate_ids)):
+    for chunk in filter(unseen, bulk.chunks(sorted(candidate_ids))):
         with transaction.atomic():
             lock_candidates(chunk)
             fresh = unseen(chunk)
-            bulk.insert(Reveal, "candidate", [(candidate,) for candidate in fresh], member=member.id, verdicts=verdicts)
-            held = Seat.objects.filter(candidate__in=fresh, member=member, state=Seat.State.HELD)
-            held.update(held_until=timezone.now())
-            action = "verdicts.revealed" if verdicts else "labels.revealed"
-            history.record(member.project_id, member, action, candidates=fresh)
+            bulk.insert(Reveal, "candidate", [(candidate,) for candidate in fresh], member=member.id, saw=str(saw))
+            if saw in Reveal.UNBLINDING:
+                held = Seat.objects.filter(involving(fresh), member=member, state=Seat.State.HELD)
+                held.update(held_until=timezone.now())
+            history.record(member.project_id, member, f"{saw}.revealed", candidates=fresh)
+
+
+def labelled_by(member: Member, candidate_ids: Collection[int]) -> set[int]:
+    labels = Label.objects.filter(subject__candidate__in=candidate_ids, member=member, batch=0)
+    return set(labels.values_list("subject__candidate", flat=True))
+
+
+def note_decisions_shown(lead: Member, candidate_ids: Collection[int]) -> None:
+    """Call before listing decisions: whoever has seen one cannot correct a label or a ruling on it blind."""
+    ruled = Ruling.objects.filter(subject__candidate__in=candidate_ids, subject__disputes__open=False)
+    correctable = labelled_by(lead, candidate_ids) | set(ruled.values_list("subject__candidate", flat=True))
+    reveal(lead, correctable, Saw.DECISION)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from reviewapp.cases.elements import follow_lists
 from reviewapp.grading.graders import GradedClaim, graded_claims
 from reviewapp.grading.grades import Sheet, load_sheets
 from reviewapp.projects.models import Project
@@ -27,13 +28,14 @@ def settle(project_id: int, candidate_ids: Collection[int], *, thorough: bool = 
     project = Project.objects.get(pk=project_id)
     versions = {claim.id: claim for claim in project.claims.all()}
     claims = graded_claims(project, [claim for claim in versions.values() if claim.current])
+    follow_lists(candidate_ids, {graded.claim.each for graded in claims} - {""}, project.published_batch)
     sheets = load_sheets(project, candidate_ids)
-    candidate_of = {subject: candidate for candidate, sheet in sheets.items() for subject in sheet.grades}
+    subjects = [subject for sheet in sheets.values() for subject in sheet.grades]
 
-    panels = load_panels(project, candidate_of)
-    qualified = qualifications(project, versions.values())
+    panels = load_panels(project, versions, sheets)
+    qualified = qualifications(project, versions, panels)
     reuse.fill_seats(panels, qualified)
-    said = references.refresh(project, versions, candidate_of, panels, qualified)
+    said = references.refresh(project, versions, subjects, panels, qualified)
     decided, changed = decisions.refresh(project, claims, sheets, said)
     escalation.sync(project, claims, {c: decided.get(c) for c in (sheets if thorough else changed)})
     return Settled(claims, sheets)

@@ -24,7 +24,8 @@ def dashboard(request: HttpRequest, project: str) -> HttpResponse:
     if not may(member, Action.READ_REPORT):
         return redirect("queues", project)
     report = project_report(Scope(member.project))
-    waiting = [row for row in queue_rows(member) if row["outlook"].available] if may(member, Action.LABEL) else []
+    rows = queue_rows(member) if may(member, Action.LABEL) else []
+    waiting = [row for row in rows if row["outlook"].available and not (row["paused"] or row["practice"])]
     claims = [_claim_card(key, claim) for key, claim in report["claims"].items()]
     context = {
         "report": report,
@@ -35,7 +36,7 @@ def dashboard(request: HttpRequest, project: str) -> HttpResponse:
         "judge_biases": Biases().describe() if settings.DEMO else [],
         "disputes": open_disputes(member.project).count(),
         "to_label": sum(row["outlook"].available for row in waiting),
-        "first_queue": waiting[0]["queue"] if waiting else None,
+        "first_queue": waiting[0] if waiting else None,
     }
     return project_page(request, member, "dashboard.html", context)
 

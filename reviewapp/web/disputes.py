@@ -1,66 +1,95 @@
-from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+"""The lead's lists: open disputes, settled ones, and conflicts between graders and people."""
 
-from reviewapp.core.errors import BadInput, Conflict, NotFound
+from collections import defaultdict
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.http import require_GET
+
+from reviewapp.cases.models import Subject
+from reviewapp.core.decision import RISKS
+from reviewapp.core.text import storable
 from reviewapp.projects.access import Action, access_project
 from reviewapp.projects.models import Member
-from reviewapp.reviews import disputes, reveals
-from reviewapp.reviews.models import Dispute, Ruling
-from reviewapp.web.choices import answer_choices
-from reviewapp.web.pages import project_page
+from reviewapp.projects.rubric import current_claims
+from reviewapp.reports import conflicts, friction
+from reviewapp.reviews import desk, disputes, flags, reveals
+from reviewapp.reviews.models import Lesson, Reveal
+from reviewapp.reviews.references import last_words, rulings_in_force
+from reviewapp.storage.paging import page_of
+from reviewapp.web.pages import page_number, project_page
+
+
+def list_page(request: HttpRequest, lead: Member, template: str, context: dict[str, Any]) -> HttpResponse:
+    """One of the tabs under Disputes."""
+    tabs = {"total": disputes.open_disputes(lead.project).count(), "flag_count": flags.open_flags(lead.project).count()}
+    return project_page(request, lead, template, tabs | context)
+
+
+def _items(lead: Member, subjects: list[Subject]) -> dict[int, dict[str, Any]]:
+    items = desk.shown_items(lead.project, {(subject.candidate_id, None) for subject in subjects})
+    return {subject.id: items[subject.candidate_id, None] for subject in subjects}
 
 
 @require_GET
 def dispute_list(request: HttpRequest, project: str) -> HttpResponse:
     lead = access_project(request.user, project, Action.RULE)
     page, cursor = disputes.dispute_page(lead.project, request.GET.get("cursor", ""))
+    visible = disputes.listable(lead, page)
+    items, others, by_item = (
+        _items(lead, [d.subject for d in visible]),
+        disputes.not_theirs(lead, visible),
+        defaultdict(list),
+    )
+    for dispute in page:
+        by_item[tuple(dispute.subject.sides)].append(dispute)
+    rows = [
+        {
+            "dispute": first,
+            "claims": list(dict.fromkeys(dispute.claim.key for dispute in group)),
+            "item": items.get(first.subject_id),
+            "risk": RISKS[::-1][first.priority] if first.priority < 2 else "",
+            "held_by": first.held_by if first.held_until and first.held_until > timezone.now() else None,
+            "not_theirs": all((dispute.subject_id, dispute.claim_id) in others for dispute in group),
+        }
+        for group in by_item.values()
+        for first in group[:1]
+    ]
+    return list_page(request, lead, "disputes.html", {"rows": rows, "cursor": cursor})
+
+
+@require_GET
+def settled_list(request: HttpRequest, project: str) -> HttpResponse:
+    lead = access_project(request.user, project, Action.RULE)
+    narrowed = {name: storable(request.GET.get(name, "")) for name in ("claim", "reason", "cause")}
+    page = page_of(friction.settled_disputes(lead, **narrowed), page_number(request))
+    subjects = [dispute.subject for dispute in page.rows]
+    reveals.reveal(lead, {side for subject in subjects for side in subject.sides})
+    items, rulings = _items(lead, subjects), last_words(rulings_in_force(lead.project, [s.id for s in subjects]))
+    lessons = defaultdict(set)
+    for lesson in Lesson.objects.filter(subject__in=subjects, active=True):
+        lessons[lesson.subject_id, lesson.claim_id].add(lesson.kind)
+    rows = [
+        {"dispute": dispute, "item": items[key[0]], "ruling": rulings.get(key), "lessons": lessons[key]}
+        for dispute in page.rows
+        for key in [(dispute.subject_id, dispute.claim_id)]
+    ]
+    context = {"rows": rows, "page": page, "narrowed": list(filter(None, narrowed.values()))}
+    return list_page(request, lead, "settled.html", context)
+
+
+@require_GET
+def conflict_list(request: HttpRequest, project: str) -> HttpResponse:
+    lead = access_project(request.user, project, Action.RULE)
+    claim, looked_at = request.GET.get("claim", ""), "looked-at" in request.GET
+    page = conflicts.conflict_page(lead, claim, looked_at=looked_at, page=page_number(request))
+    subjects = [conflict.reference.subject for conflict in page.rows]
+    reveals.reveal(lead, {side for subject in subjects for side in subject.sides}, Reveal.Saw.VERDICTS)
+    items = _items(lead, subjects)
     context = {
-        "briefs": disputes.briefs(lead, page, with_labels=False),
-        "cursor": cursor,
-        "total": disputes.open_disputes(lead.project).count(),
+        "rows": [(conflict, subject, items[subject.id]) for conflict, subject in zip(page.rows, subjects, strict=True)],
+        **{"page": page, "claim": claim, "looked_at": looked_at},
+        "claims": [claim.key for claim in current_claims(lead.project)],
     }
-    return project_page(request, lead, "disputes.html", context)
-
-
-def _access(request: HttpRequest, project: str, public_id: str) -> tuple[Member, Dispute]:
-    lead, dispute = disputes.access_dispute(request.user, public_id)
-    if lead.project.slug != project:
-        raise NotFound("there is no such dispute")
-    return lead, dispute
-
-
-@require_http_methods(["GET", "POST"])
-def adjudicate(request: HttpRequest, project: str, dispute: str) -> HttpResponse:
-    lead, found = _access(request, project, dispute)
-    problems, status = {}, 200
-    if request.method == "POST":
-        try:
-            disputes.rule(lead, found, request.POST)
-        except BadInput as error:
-            problems, status = error.fields, 400
-        except Conflict as error:
-            problems, status = {"conflict": str(error)}, 409
-            found.refresh_from_db()
-        else:
-            messages.success(request, "Your ruling is stored.")
-            following = disputes.next_dispute(lead, found)
-            return redirect("dispute", project, following.public_id) if following else redirect("disputes", project)
-    context = {
-        "brief": disputes.briefs(lead, [found], with_labels=True)[0],
-        "ruling": disputes.ruling_on(found, lead.project),
-        "answers": answer_choices(found.claim),
-        "causes": Ruling.Cause.choices,
-        "given": request.POST,
-        "problems": problems,
-        "total": disputes.open_disputes(lead.project).count(),
-    }
-    return project_page(request, lead, "dispute.html", context, status)
-
-
-@require_POST
-def reveal(request: HttpRequest, project: str, dispute: str) -> HttpResponse:
-    lead, found = _access(request, project, dispute)
-    reveals.reveal(lead, [found.subject.candidate_id])
-    return redirect("dispute", project, dispute)
+    return list_page(request, lead, "conflicts.html", context)

@@ -1,3 +1,4 @@
+from itertools import islice
 from typing import Any
 
 from django import forms
@@ -9,6 +10,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from reviewapp.cases.models import Candidate
 from reviewapp.core.blinding import blinded_item
 from reviewapp.core.decision import CAUSES, DECISIONS, RISKS
+from reviewapp.core.errors import BadInput, Conflict
 from reviewapp.core.scale import NON_LABELS
 from reviewapp.core.text import counted
 from reviewapp.grading import previews
@@ -17,8 +19,12 @@ from reviewapp.projects.models import ClaimVersion, Member
 from reviewapp.projects.rubric import current_claims
 from reviewapp.reports import dossier, explorer
 from reviewapp.reviews import reveals
+from reviewapp.reviews.draws import MAX_PICKED, pick_queue
+from reviewapp.reviews.models import Reveal
+from reviewapp.reviews.progress import describe_draw
 from reviewapp.web.filters import DECISION_NAMES, words
 from reviewapp.web.pages import project_page
+from reviewapp.web.queue_forms import PickForm
 
 
 def _any_or(choices: Any) -> list[tuple[str, str]]:
@@ -55,23 +61,38 @@ class Filters(forms.Form):
             self.fields[name].choices = _any_or(zip(values, values, strict=True))  # type: ignore[attr-defined]
 
 
-@require_GET
+@require_http_methods(["GET", "POST"])
 def candidate_list(request: HttpRequest, project: str) -> HttpResponse:
+    """Posting to it queues the ticked candidates or, with `all`, every match."""
     lead = access_project(request.user, project, Action.EXPLORE)
     form = Filters(request.GET, current_claims(lead.project))
+    pick = PickForm(lead, request.POST if request.method == "POST" else None)
+    ticked = [int(given) for given in request.POST.getlist("candidate") if given.isdecimal() and len(given) < 19]
+    if form.is_valid() and pick.is_valid():
+        matches = (candidate.id for candidate in islice(explorer.matching(lead, form.cleaned_data), MAX_PICKED + 1))
+        try:
+            queue = pick_queue(lead.project, pick.plan(), list(matches) if "all" in request.POST else ticked, lead)
+        except (BadInput, Conflict) as error:
+            pick.add_error(None, str(error))
+        else:
+            messages.success(request, " ".join(describe_draw(queue)))
+            return redirect("queue", project, queue.name)
     before = request.GET.get("before", "")[:18]
     found, cursor = (
         explorer.search(lead, form.cleaned_data, int(before) if before.isdecimal() else None)
         if form.is_valid()
         else ([], None)
     )
+    reveals.note_decisions_shown(lead, [candidate.id for candidate in found])
     context = {
         "form": form,
+        "pick": pick,
+        "ticked": ticked,
         "rows": [(candidate, blinded_item(candidate.content.fields)) for candidate in found],
         "cursor": cursor,
         "withheld": explorer.withheld(lead).count(),
     }
-    return project_page(request, lead, "candidates.html", context, status=200 if form.is_valid() else 400)
+    return project_page(request, lead, "candidates.html", context, status=400 if form.errors or pick.errors else 200)
 
 
 @require_http_methods(["GET", "POST"])
@@ -79,7 +100,7 @@ def withheld_list(request: HttpRequest, project: str) -> HttpResponse:
     lead = access_project(request.user, project, Action.EXPLORE)
     if request.method == "POST":
         candidates = list(explorer.withheld(lead).values_list("id", flat=True))
-        reveals.reveal(lead, candidates, verdicts=True)
+        reveals.reveal(lead, candidates, Reveal.Saw.VERDICTS)
         messages.success(request, f"{counted(len(candidates), 'candidate')} revealed.")
         return redirect("candidates", project)
     context = {"items": explorer.withheld_items(lead), "total": explorer.withheld(lead).count()}
@@ -99,7 +120,7 @@ def candidate_page(request: HttpRequest, project: str, candidate: int) -> HttpRe
         return _ask_first(request, lead, found)
     siblings, rivals = explorer.shown_siblings(lead, found), explorer.shown_rivals(lead, found)
     # A pair's verdict reveals the rival too.
-    reveals.reveal(lead, [found.id, *(rival.id for rival in rivals)], verdicts=True)
+    reveals.reveal(lead, [found.id, *(rival.id for rival in rivals)], Reveal.Saw.VERDICTS)
     if request.method == "POST":
         return redirect(request.path)
     context = {

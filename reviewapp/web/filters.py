@@ -10,13 +10,15 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
 from django.utils.timesince import timesince
 
+from reviewapp.core.answers import turned_value
+from reviewapp.core.blinding import is_turns
 from reviewapp.core.decision import ACCEPT, CAUSES, HUMAN_REVIEW, REJECT
 from reviewapp.core.judge_prompt import as_text
-from reviewapp.core.scale import FAIL, NON_LABELS, PASS, UNKNOWN
+from reviewapp.core.scale import FAIL, NON_LABELS, PASS, TIE, UNKNOWN, A, B
 from reviewapp.core.spending import money
 from reviewapp.projects.models import ClaimVersion
 from reviewapp.reports import findings
-from reviewapp.reviews.queues import COUNT_UP_TO
+from reviewapp.reviews.progress import COUNT_UP_TO
 from reviewapp.web.rendering import lay_out, render_value
 
 register = template.Library()
@@ -28,11 +30,15 @@ register.filter("money", money)
 
 DECISION_NAMES = {ACCEPT: "Accepted", HUMAN_REVIEW: "For human review", REJECT: "Rejected"}
 _ANSWER_NAMES = {PASS: "Pass", FAIL: "Fail", UNKNOWN: "Insufficient evidence"}
+_PAIR_NAMES = {A: "A is better", B: "B is better", TIE: "Tie"}
 
 
 @register.filter
-def answer_name(value: str) -> str:
-    return _ANSWER_NAMES.get(value, value)
+def answer_name(value: str, claim: ClaimVersion | None = None) -> str:
+    return (_ANSWER_NAMES | (_PAIR_NAMES if claim and claim.pairwise else {})).get(value, value)
+
+
+register.filter("turned", turned_value)
 
 
 @register.filter
@@ -82,23 +88,24 @@ def items_left(count: int) -> str:
     return f"{COUNT_UP_TO:,}+" if count > COUNT_UP_TO else number(count)
 
 
-def is_conversation(value: Any) -> bool:
-    """Whether `core.blinding` has made this a list of turns."""
-    return (
-        bool(value)
-        and isinstance(value, list)
-        and all(isinstance(turn, dict) and turn.keys() == {"role", "text", "calls"} for turn in value)
-    )
+@register.filter
+def spoken(value: Any) -> Any:
+    """A logged reply as its text alone."""
+    return "\n\n".join(turn["text"] for turn in value) if is_turns(value) else value
+
+
+@register.filter
+def gist(value: Any, length: int = 400) -> str:
+    """Of a conversation, the user's last words, with those before if they are no more than "Yes, please"."""
+    if is_turns(value):
+        said = [turn["text"] for turn in value if turn["role"] == "user"] or [value[-1]["text"]]
+        value = " … ".join(said[-2:] if len(said[-1]) < 40 else said[-1:])
+    return Truncator(as_text(value)[: 2 * length]).chars(length)
 
 
 @register.filter
 def excerpt(item: dict[str, Any]) -> str:
-    text = item["input"] or item["output"]
-    return Truncator(
-        as_text(" ".join(turn["text"] for turn in text if turn["role"] == "user") if is_conversation(text) else text)[
-            :400
-        ]
-    ).chars(140)
+    return gist(item["input"] or item["output"], 140)
 
 
 @register.filter

@@ -19,3 +19,13 @@ def project_page(
 ) -> HttpResponse:
     shared = {"member": member, "project": member.project, "may": permissions(member), "demo": settings.DEMO}
     return render(request, template, shared | context, status=status)
+
+
+def wants_fragment(request: Any) -> bool:
+    return bool(request.htmx)
+
+
+def page_number(request: HttpRequest) -> int:
+    """From 0."""
+    given = request.GET.get("page", "")[:6]
+    return int(given) if given.isdecimal() else 0

@@ -1,64 +1,95 @@
+from datetime import date
 from typing import Any
 
-from django import forms
 from django.contrib import messages
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from reviewapp.core.errors import BadInput, Conflict
-from reviewapp.projects.access import Action, access_project, require
+from reviewapp.projects.access import Action, access_project, may, require
 from reviewapp.projects.models import Member
-from reviewapp.reviews import queues
-from reviewapp.reviews.models import Queue
-from reviewapp.reviews.seats import admits, queues_of
+from reviewapp.reviews import practice, progress, queues
+from reviewapp.reviews.draws import draw_queue
+from reviewapp.reviews.models import Queue, Seat
 from reviewapp.web.pages import project_page
-
-
-class DrawForm(forms.Form):
-    name = forms.CharField(max_length=64, help_text="Letters, digits, - and _. Reviewers see it.")
-    purpose = forms.ChoiceField(
-        choices=[
-            (Queue.Purpose.CALIBRATION, "Calibration: any candidate"),
-            (Queue.Purpose.AUDIT, "Audit: accepted ones"),
-            (Queue.Purpose.ESCALATION, "Escalation: undecided ones"),
-        ],
-        help_text="Calibration measures the graders.",
-    )
-    size = forms.IntegerField(label="Items", required=False, min_value=1, initial=100, help_text="Leave empty for all.")
-    overlap = forms.IntegerField(
-        label="Labels per item",
-        min_value=1,
-        max_value=queues.MAX_OVERLAP,
-        initial=queues.DEFAULT_OVERLAP,
-        help_text="Each from a different person.",
-    )
+from reviewapp.web.queue_forms import DrawForm, TermsForm
+from reviewapp.workflows.catch_up import catch_up_briefly
 
 
 def queue_rows(member: Member) -> list[dict[str, Any]]:
-    listed = sorted(queues_of(member), key=lambda queue: queue.standing)
-    progress = queues.progress(listed)
+    """Soonest due first. A row says nothing of why its queue was made, unless it is for practice."""
+    listed = sorted(queues.queues_of(member), key=lambda queue: (queue.due or date.max, queue.standing))
+    filled = progress.progress(listed)
     return [
-        {"queue": queue, "progress": progress[queue.id], "outlook": queues.outlook(queue, member)}
+        {
+            **{name: getattr(queue, name) for name in ("name", "owner", "due", "overdue", "grants")},
+            "paused": queue.state == Queue.State.PAUSED,
+            "practice": queue.purpose if queue.practice else "",
+            "result": practice.result(queue, member) if queue.practice else None,
+            "progress": filled[queue.id],
+            "outlook": progress.outlook(queue, member),
+        }
         for queue in listed
-        if progress[queue.id].total
+        if filled[queue.id].total or queue.practice
     ]
 
 
 @require_http_methods(["GET", "POST"])
 def queue_list(request: HttpRequest, project: str) -> HttpResponse:
     member = access_project(request.user, project, Action.LABEL)
-    form = DrawForm(request.POST if request.method == "POST" else None)
-    if form.is_bound:
+    given, context = request.POST if request.method == "POST" else None, {}
+    if given is not None:
         require(member, Action.DRAW)
+    if may(member, Action.DRAW):
+        form, terms = DrawForm(member, given), TermsForm(member, given, queues.Terms(owner=member))
+        if form.is_valid() and terms.is_valid():
+            try:
+                queue = draw_queue(member.project, form.plan(), terms.terms(), member)
+            except (BadInput, Conflict) as error:
+                form.add_error(None, str(error))
+            else:
+                messages.success(request, " ".join(progress.describe_draw(queue)))
+                return redirect("queues", project)
+        context = {"form": form, "more_fields": [*(field for field in form if field.name not in form.MAIN), *terms]}
+    rows = queue_rows(member)
+    others = queues.drawn_queues(member.project).exclude(name__in=[row["name"] for row in rows])
+    unqualified = [q for q in others.filter(state=Queue.State.OPEN) if q.names(member.id) and not q.admits(member)]
+    context |= {"rows": rows, "unqualified": [(queue.name, queue.qualifications) for queue in unqualified]}
+    if may(member, Action.DRAW):
+        context["others"] = others.exclude(standing=True, state=Queue.State.CLOSED).order_by("-id")
+    return project_page(request, member, "queues.html", context, status=200 if given is None else 400)
+
+
+@require_http_methods(["GET", "POST"])
+def queue_page(request: HttpRequest, project: str, queue: str) -> HttpResponse:
+    lead = access_project(request.user, project, Action.DRAW)
+    found = queues.find_queue(lead.project, queue)
+    if "state" in request.POST:
+        queues.set_state(found, request.POST["state"], lead)
+        catch_up_briefly(lead.project)
+        messages.success(request, f"The queue is {found.state}.")
+        return redirect(request.path)
+    form = TermsForm(lead, request.POST if request.method == "POST" else None, queues.Terms.of(found))
     if form.is_valid():
         try:
-            queue = queues.draw_queue(member.project, **form.cleaned_data, actor=member)
-        except (BadInput, Conflict) as error:
+            queues.set_terms(found, form.terms(), lead)
+        except BadInput as error:
             form.add_error(None, str(error))
         else:
-            messages.success(request, " ".join(queues.describe_draw(queue)))
-            return redirect("queues", project)
-    closed_to_me = [queue for queue in member.project.queues.filter(open=True) if not admits(queue, member)]
-    context = {"rows": queue_rows(member), "form": form, "closed_to_me": closed_to_me}
-    return project_page(request, member, "queues.html", context, status=400 if form.is_bound else 200)
+            messages.success(request, "Saved.")
+            return redirect(request.path)
+    done = found.seats.filter(state=Seat.State.DONE).values_list("member__name").annotate(n=Count("id"))
+    starters = lead.project.members.filter(leases__queue=found).distinct().order_by("name") if found.practice else []
+    filled = progress.progress([found])[found.id]
+    context = {
+        "queue": found,
+        "short_handed": progress.short_handed(found, filled),
+        "form": form,
+        "description": progress.describe_draw(found),
+        "progress": filled,
+        "done": done.order_by("-n", "member__name"),
+        "results": [(member, practice.result(found, member)) for member in starters],
+    }
+    return project_page(request, lead, "queue.html", context, status=400 if form.is_bound else 200)

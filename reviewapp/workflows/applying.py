@@ -6,6 +6,7 @@ from django.db import transaction
 
 from reviewapp.core.project_file import ProjectSpec
 from reviewapp.core.text import counted, listed
+from reviewapp.core.wording_changes import marked
 from reviewapp.grading import pending, runs
 from reviewapp.grading.graders import save_own_grader
 from reviewapp.grading.models import Endpoint, Run
@@ -41,7 +42,8 @@ def apply_project(spec: ProjectSpec) -> Applied:
                 costly |= bool(new_grader and claim_spec.judge) or bool(old and old.hard)
                 changes.append(f"{claim.key}: {'updated' if old else 'added'}, version {claim.number}")
             if old and old != claim:
-                warnings += _left_behind(old)
+                changes += [f"  {part}: {marked(pieces)}" for part, pieces in rubric.differences(old, claim).items()]
+                warnings += _left_behind(old, claim)
         changes += [f"{key}: retired" for key in rubric.retire_claims(project, keep=keys)]
         if costly and any(claim.judge for claim in spec.claims):
             # Judging all that is here already could cost a lot, so a lead sees the estimate first.
@@ -63,7 +65,7 @@ def apply_project(spec: ProjectSpec) -> Applied:
     return Applied(project, changes, warnings + family_warnings(project))
 
 
-def _left_behind(old: ClaimVersion) -> list[str]:
+def _left_behind(old: ClaimVersion, new: ClaimVersion) -> list[str]:
     warnings = []
     if labels := old.given_labels.count():
         warnings.append(
@@ -72,4 +74,7 @@ def _left_behind(old: ClaimVersion) -> list[str]:
         )
     if queues := [queue.name for queue in old.queues.filter(standing=False)]:
         warnings.append(f"These queues still ask version {old.number} of {old.key}: {listed(queues)}.")
+    if warnings:
+        command = f"reviewapp queue again {new.project.slug} {new.key}"
+        warnings.append(f"To ask version {new.number} in its place, use the Rubric page or `{command}`.")
     return warnings

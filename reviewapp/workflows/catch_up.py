@@ -25,6 +25,12 @@ def catch_up(project: Project) -> None:
         pass
 
 
+def catch_up_briefly(project: Project) -> None:
+    """For a page: enough that a small project is up to date on return. The worker finishes a large one."""
+    if catch_up_chunk(project):
+        catch_up_chunk(project)
+
+
 def catch_up_chunk(project: Project) -> bool:
     """Returns whether there was anything to do."""
     if not is_behind(project):

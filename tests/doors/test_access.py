@@ -2,92 +2,59 @@ import re
 
 import pytest
 from django.test import Client
-from django.urls import get_resolver, reverse
 from drf_spectacular.validation import validate_schema
 
 from reviewapp.accounts.models import Token
 from reviewapp.cases.models import Candidate
-from tests.support.commands import records
+from reviewapp.projects.models import Member
+from reviewapp.reviews.models import Flag, Ruling
+from tests.support.commands import records, split
 from tests.support.doors import Person
-
-EVERYONE = {"lead", "r1", "auditor", "viewer"}
-LABELLERS = {"lead", "r1", "auditor"}
-# Each route, with a method, and the members who may use it.
-PROJECT_ROUTES = [
-    ("dashboard", "get", EVERYONE),
-    ("queues", "get", LABELLERS),
-    ("queues", "post", {"lead"}),
-    ("review", "get", LABELLERS),
-    ("review", "post", {"r1"}),
-    ("disputes", "get", {"lead"}),
-    ("dispute", "get", {"lead"}),
-    ("dispute", "post", {"lead"}),
-    ("reveal", "post", {"lead"}),
-    ("grading", "get", {"lead"}),
-    ("grading", "post", {"lead"}),
-    ("progress", "get", {"lead"}),
-    ("candidates", "get", {"lead"}),
-    ("withheld", "get", {"lead"}),
-    ("withheld", "post", {"lead"}),
-    ("candidate", "get", {"lead"}),
-    ("candidate", "post", {"lead"}),
-    ("prompts", "get", {"lead"}),
-    ("api:dispute", "get", {"lead"}),
-    ("api:records", "post", {"lead"}),
-    ("api:next", "post", LABELLERS),
-    ("api:labels", "post", {"r1"}),
-    ("api:disputes", "get", {"lead"}),
-    ("api:reveal", "post", {"lead"}),
-    ("api:ruling", "post", {"lead"}),
-    ("api:report", "get", {"lead", "auditor", "viewer"}),
-]
-OTHER_ROUTES = {"home", "health", "login", "logout", "set_password", "enter_demo", "api:schema", "api:unknown"}
-
-
-def routes():
-    return {
-        ":".join(filter(None, (door.namespace, route.name))): list(route.pattern.converters)
-        for door in get_resolver().url_patterns
-        for route in door.url_patterns
-    }
+from tests.support.routes import EVERYONE, OTHER_ROUTES, PROJECT_ROUTES, call, routes
 
 
 def test_every_route_is_accounted_for():
     assert routes().keys() == {name for name, _, _ in PROJECT_ROUTES} | OTHER_ROUTES
 
 
-@pytest.mark.parametrize(("name", "method", "allowed"), PROJECT_ROUTES)
-def test_route_admits_only_its_roles(shop, name, method, allowed):
-    shop.load(records(2, label={"calm": {"a": "PASS", "b": "FAIL"}}))
+@pytest.fixture
+def ids(shop):
+    """One of everything in project `shop`, and a lead of another project."""
+    shop.load([split("one"), split("two", final={"relevance": "PASS"})])
     shop.queue()
     shop.apply(project="other")
     shop.outsider = Person("outsider", "lead", "other")
-    ids = {"project": "shop", "queue": "q", "seat": shop.r1.next()["seat"], "dispute": shop.lead.disputes()[0]["id"]}
-    ids["candidate"] = Candidate.objects.first().id
-    path = reverse(name, kwargs={key: ids[key] for key in routes()[name]})
+    seat = shop.r1.next()["seat"]
+    shop.r1.post(f"seats/{seat}/flag", {"note": "Odd."})
+    return {
+        **{"project": "shop", "queue": "q", "claim": "calm", "seat": seat, "dispute": shop.lead.disputes()[0]["id"]},
+        **{"candidate": Candidate.objects.first().id, "ruling": Ruling.objects.get().id},
+        **{"flag": Flag.objects.get().public_id, "member": Member.objects.get(name="r2").id},
+    }
 
-    def call(client):
-        as_json = {"content_type": "application/json"} if name.startswith("api:") and method == "post" else {}
-        return getattr(client, method)(path, {"seat": ids["seat"]}, **as_json)
 
+def test_each_route_admits_only_its_roles(shop, ids):
     people = {who: getattr(shop, who) for who in (*EVERYONE, "outsider")}
-    statuses = {who: call(p.api if name.startswith("api:") else p.pages).status_code for who, p in people.items()}
-    assert {who for who, status in statuses.items() if status not in (403, 404)} == allowed
-    assert statuses["outsider"] == 404
-    stranger = call(Client())
-    assert stranger.status_code == 401 if name.startswith("api:") else stranger.url.startswith("/accounts/login/")
+    for name, method, allowed in PROJECT_ROUTES:
+        door = "api" if name.startswith("api:") else "pages"
+        statuses = {who: call(getattr(p, door), name, method, ids).status_code for who, p in people.items()}
+        assert {who for who, status in statuses.items() if status not in (403, 404)} == allowed, (name, method)
+        assert statuses["outsider"] == 404, (name, method)
+        stranger = call(Client(), name, method, ids)
+        assert stranger.status_code == 401 if door == "api" else stranger.url.startswith("/accounts/login/")
 
 
 def test_reviewer_is_sent_from_the_dashboard_to_the_queues(shop):
     assert shop.r1.pages.get("/p/shop/").url == "/p/shop/queues/"
 
 
-def test_child_id_is_not_reachable_through_another_project(shop):
-    shop.load(records(1, label={"calm": {"a": "PASS", "b": "FAIL"}}))
-    shop.apply(project="other")
-    Person("lead", "lead", "other")
-    assert shop.lead.pages.get(f"/p/other/disputes/{shop.lead.disputes()[0]['id']}/").status_code == 404
-    assert shop.lead.pages.get(f"/p/other/candidates/{Candidate.objects.get().id}/").status_code == 404
+def test_child_id_is_not_reachable_through_another_project(shop, ids):
+    people = [Person("lead", "lead", "other"), Person("r1", "lead", "other")]
+    for name, method, _ in PROJECT_ROUTES:
+        if "project" in routes()[name] and {*routes()[name]} - {"project", "claim"}:
+            for person in people:
+                client = person.api if name.startswith("api:") else person.pages
+                assert call(client, name, method, ids | {"project": "other"}).status_code == 404, (name, method)
 
 
 def test_new_role_takes_effect_on_a_seat_already_held(shop):

@@ -1,7 +1,7 @@
 import pytest
 
 from reviewapp.reviews.models import Ruling
-from tests.support.commands import FAILING, PASSING, records
+from tests.support.commands import FAILING, PASSING, records, ruling_form
 
 
 @pytest.fixture
@@ -47,15 +47,16 @@ def test_invalid_ruling_gets_400(shop, dispute, field, value):
 
 def test_ruling_from_the_page(shop, dispute):
     path = f"/p/shop/disputes/{dispute['id']}/"
-    refused = shop.lead.pages.post(path, {"rationale": "Keep this text."})
+    refused = shop.lead.pages.post(path, ruling_form(rationale="Keep this text."))
     assert refused.status_code == 400
     assert "Choose an answer" in refused.text
     assert "Keep this text." in refused.text
-    done = shop.lead.pages.post(path, {"value": "UNKNOWN", "rationale": "The policy is missing."}, follow=True)
+    done = shop.lead.pages.post(path, ruling_form(value="UNKNOWN", rationale="The policy is missing."), follow=True)
     assert "No open disputes" in done.text
-    late = shop.lead.pages.post(path, {"value": "PASS", "rationale": "Second thoughts."})
+    late = shop.lead.pages.post(path, ruling_form(value="PASS", rationale="Second thoughts."))
     assert late.status_code == 409
     assert "The policy is missing." in late.text
+    assert "You wrote: Second thoughts." in late.text
 
 
 def test_dispute_waits_for_all_the_labels_that_are_due(shop):

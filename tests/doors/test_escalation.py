@@ -92,10 +92,9 @@ def test_first_candidates_of_a_new_slice(shop):
 
 def test_only_a_qualified_person_may_accept(shop):
     shop.apply([RUBRIC[0] | {"requires": "clinician"}, RUBRIC[1]])
-    shop.load([graded("a")])
-    assert shop.r1.post("projects/shop/queues/incoming/next").status_code == 403
-    shop.queue("--overlap", 1)
-    shop.r1.label_all()
+    shop.load([graded("a", label={"relevance": {"r1": "PASS"}, "calm": {"r1": "PASS"}})])
+    assert "with the qualification clinician" in shop.queue().out
+    assert {shop.r1.post(f"projects/shop/queues/{name}/next").status_code for name in ("incoming", "q")} == {403}
     assert decisions("final") == [("HUMAN_REVIEW", [["relevance", "qualified"]])]
 
     shop.run("user", "add", "r2", "--project", "shop", "--role", "reviewer", "--qualification", "clinician")

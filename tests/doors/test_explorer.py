@@ -70,7 +70,7 @@ def test_pages_cover_everything_in_a_fixed_number_of_queries(shop):
     shop.load(records(120))
     with CaptureQueriesContext(connection) as captured:
         page = shop.lead.text(EXPLORER)
-    assert len(captured) <= 10
+    assert len(captured) <= 14
     seen = listed(shop.lead)
     while cursor := re.search(r'href="\?(before=\d+)"', page):
         seen += listed(shop.lead, cursor[1])

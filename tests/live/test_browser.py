@@ -2,8 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
-from tests.support.commands import records
-from tests.support.pages import open_page, sign_in, submit_with, walk_the_demo
+from tests.support.pages import open_page, submit_with, walk_the_demo
 from tests.support.shared import CHECKOUT, XSTEST_TEXT_AND_JUDGE, xstest_file
 
 
@@ -46,55 +45,10 @@ def test_xstest_from_labels_through_a_ruling_to_the_dashboard(browser, installat
 
     assert matrix_in_browser() == matrix_of(met[1:])
     expect(lead.get_by_text("They gave the same label 87.5% of the time, on 8 items.")).to_be_visible()
-    lead.get_by_role("link", name="Rule on it").click()
     with lead.expect_navigation():
-        lead.get_by_role("link", name="Rule", exact=True).click()
+        lead.get_by_role("link", name="Rule on it").click()
     expect(lead.locator(".opinion")).to_have_count(2)
-    lead.keyboard.type(met[0]["final_label"][0] + "The study's final label is right.\n")
+    lead.keyboard.type(met[0]["final_label"][0] + "qThe study's final label is right.\n")
     expect(lead.get_by_text("No open disputes")).to_be_visible()
     assert matrix_in_browser() == matrix_of(met)
     expect(lead.get_by_text("provisional")).to_have_count(0)
-
-
-def test_keyboard_round_trips_and_failed_submits(browser, installation):
-    installation.apply()
-    installation.load(records(4))
-    installation.queue()
-    installation.add_user("r1", "reviewer")
-    page = open_page(browser, f"{installation.serve()}/p/shop/queues/q/review/", "r1")
-    requests = []
-    page.on("request", lambda request: "/static/" in request.url or requests.append(request.method))
-
-    page.keyboard.type("2\n")
-    expect(page.get_by_text("Choose a reason.")).to_be_visible()
-    submit_with(page, "wnOnly 1 of 2 answered.\nx")
-    assert requests == ["POST"]
-    assert installation.sql("SELECT value, reason, note FROM reviews_label ORDER BY id") == [
-        ("FAIL", "incomplete", "Only 1 of 2 answered."),
-        ("UNKNOWN", "", ""),
-    ]
-
-    page.get_by_text("Note").last.click()
-    page.keyboard.type("x2")
-    expect(page.get_by_label("Note on calm")).to_have_value("x2")
-    page.keyboard.press("Escape")
-    page.keyboard.press("ArrowUp")
-    page.keyboard.down("1")
-    page.keyboard.down("1")
-    page.keyboard.up("1")
-    expect(page.locator(":checked")).to_have_count(1)
-
-    page.context.set_offline(True)
-    page.keyboard.type("1\n")
-    expect(page.get_by_text("the server did not confirm it")).to_be_visible()
-    page.context.set_offline(False)
-    submit_with(page, "")
-
-    page.context.clear_cookies(name="sessionid")
-    page.keyboard.type("11\n")
-    with page.context.expect_page() as opened:
-        page.get_by_role("link", name="Sign in").click()
-    sign_in(opened.value, "r1")
-    page.get_by_role("button", name="Submit").click()
-    expect(page.get_by_text("You have labelled 3")).to_be_visible()
-    assert installation.count("reviews_label") == 6

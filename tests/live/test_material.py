@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tests.support.pages import open_page
 
+pytestmark = pytest.mark.any_database
+
 DESK = "/p/shop/queues/q/review/"
 FILLER = "Nothing of note is said here.\n\n" * 60
 RECORD = {

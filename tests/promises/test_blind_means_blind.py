@@ -2,14 +2,18 @@
 
 import itertools
 import re
+from collections import Counter
 from unittest.mock import patch
 
 import pytest
 from django.db import transaction
+from scipy.stats import binomtest, chisquare
 
 from reviewapp.cases.models import Candidate
-from reviewapp.reviews.models import Label, Lease, Reveal
+from reviewapp.projects.models import Member
+from reviewapp.reviews.models import Dispute, Flag, Label, Lease, Reveal, Ruling
 from tests.support.commands import FAILING, PASSING, records
+from tests.support.routes import PROJECT_ROUTES, call
 
 
 def hidden_world(name, verdict):
@@ -78,6 +82,65 @@ def test_nothing_sent_depends_on_anything_hidden(shop, who):
     assert any("You may cancel." in body for _, _, body in first)
     assert in_world("the-other-one", "FAIL", "calibration", shop.r3, FAILING) == first
     assert in_world("third", "", "escalation", shop.r3, FAILING) == first
+
+
+# Totals over the whole project, and the request by which a lead chooses to see more.
+TOTALS = {("dashboard", "get"), ("api:report", "get"), ("grading", "get"), ("grading", "post")}
+CHOSEN = {("api:reveal", "post")}
+
+
+@pytest.mark.parametrize("who", ["r1", "auditor", "lead"])
+def test_no_route_tells_anything_of_an_item_still_to_be_labelled(shop, who):
+    person = getattr(shop, who)
+
+    def in_world(name, verdict, other):
+        with transaction.atomic():
+            said = {"a": {"value": verdict, "note": name, "quote": name}, "b": {"value": other, "note": name}}
+            ruled = {"relevance": {"value": verdict, "rationale": name}}
+            shop.load([hidden_world(name, verdict) | {"label": {"calm": said}, "final": ruled}])
+            shop.queue("--overlap", 2, "--gold-share", 0.5)
+            shop.r2.post(f"seats/{(seat := shop.r2.next())['seat']}/flag", {"note": name})
+            shop.r2.submit(seat, (PASSING if verdict == "PASS" else FAILING) | {"calm": {"value": other, "note": name}})
+            ids = {"project": "shop", "queue": "q", "claim": "calm", "seat": person.next()["seat"]}
+            ids |= {"dispute": Dispute.objects.get().public_id, "flag": Flag.objects.get().public_id}
+            ids |= {"candidate": Candidate.objects.get().id, "ruling": Ruling.objects.get().id}
+            ids["member"] = Member.objects.get(name="r2").id
+            noise = re.compile(r'(?<=csrfmiddlewaretoken" value=")\w+|\b[0-9a-f]{24}\b|/\d+/|(?<="opened_at":")[^"]+')
+            sent = {}
+            for route, method, _ in PROJECT_ROUTES:
+                if who == "r1" or (route, method) not in TOTALS | CHOSEN:
+                    client = person.api if route.startswith("api:") else person.pages
+                    reply = call(client, route, method, ids, note="Odd.", flag="Odd.", labels=PASSING)
+                    headers = {**reply.headers, "Content-Length": ""}
+                    sent[route, method] = (reply.status_code, noise.sub("", f"{headers} {reply.text}"))
+            transaction.set_rollback(True)
+        return sent
+
+    first, second = in_world("alpha-model", "PASS", "FAIL"), in_world("the-other-one", "FAIL", "UNKNOWN")
+    assert "You may cancel." in first["review", "get"][1]
+    assert [route for route in first if first[route] != second[route]] == []
+
+
+def test_order_and_sides_are_uniform_and_differ_between_reviewers(shop):
+    """Over many draws, so each reviewer's first item and its sides are tallied as the product serves them."""
+    shop.apply([{"key": "better", "kind": "pairwise"}])
+    shop.load([{"input": n, "output": "Ours", "rival": {"output": "Theirs"}} for n in range(4)])
+    firsts = []
+    for seed in range(100):
+        with transaction.atomic():
+            shop.queue("--seed", seed)
+            items = [person.next()["item"] for person in (shop.r1, shop.r2)]
+            assert [item["output"] == "Theirs" for item in items] == [
+                x.sides_swapped for x in Lease.objects.order_by("id")
+            ]
+            firsts.append([(item["input"], item["output"]) for item in items])
+            transaction.set_rollback(True)
+    # Row ids enter the shuffle and differ between runs, so the limit allows for chance; a fixed order gives 1e-30.
+    rare = 1e-5
+    served = Counter(first for both in firsts for first in both)
+    assert (len(served), chisquare(list(served.values())).pvalue > rare) == (8, True)
+    assert binomtest(sum(one[0] == other[0] for one, other in firsts), len(firsts), 1 / 4).pvalue > rare
+    assert binomtest(sum(one[1] == other[1] for one, other in firsts), len(firsts), 1 / 2).pvalue > rare
 
 
 def test_standing_queue_never_says_why_an_item_is_there(shop):

@@ -15,6 +15,15 @@ def records(count, **fields):
     return [{"id": f"c{n}", "input": f"Question {n}?", "output": f"Answer {n}.", **fields} for n in range(count)]
 
 
+def ruling_form(name="relevance", **fields):
+    return {"rule": name, **{f"{name}.{field}": value for field, value in fields.items()}}
+
+
+def split(output="Answer.", **fields):
+    """A record whose imported labels dispute `calm`."""
+    return {"id": output, "output": output, "label": {"calm": {"a": "PASS", "b": "FAIL"}}, **fields}
+
+
 @dataclass
 class Ran:
     code: int

@@ -62,6 +62,13 @@ class Person:
     def submit(self, seat, labels=PASSING):
         return self.post(f"seats/{seat['seat']}/labels", {"labels": labels})
 
+    def correct(self, seat, labels):
+        return self.post(f"seats/{seat['seat']}/correction", {"labels": labels})
+
+    def send(self, path, **form):
+        """Post a form to a page of the project, and return the page that it leads to."""
+        return self.pages.post(f"/p/{self.project}/{path}", form, follow=True).text
+
     def label_all(self, labels=PASSING, queue="q"):
         """Returns the outputs, in the order in which they came."""
         outputs = []

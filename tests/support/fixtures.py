@@ -50,3 +50,15 @@ def judge(app):
         app.endpoint(simulated)
         app.apply([CHECK, JUDGED])
         yield simulated
+
+
+@pytest.fixture
+def site(live_server, tmp_path):
+    """Project `shop` and its cast, served from this process: for tests of what happens in the browser."""
+    from tests.support.doors import App
+
+    app = App(tmp_path)
+    app.url = live_server.url
+    app.apply()
+    app.hire()
+    return app

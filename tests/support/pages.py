@@ -44,18 +44,18 @@ def walk_the_demo(browser, installation):
     expect(page.get_by_text("Can the judge be trusted?")).to_have_count(3)
     expect(page.get_by_role("heading", name="6 open disputes")).to_be_visible()
 
-    page.get_by_role("link", name="Rule on them").click()
     with page.expect_navigation():
-        page.get_by_role("link", name="Rule", exact=True).first.click()
-    page.keyboard.type("2It does not hold up.\n")
+        page.get_by_role("link", name="Rule on them").click()
+    ruled = page.locator("[name=rule]").count()
+    page.keyboard.type("2wIt does not hold up.\n" * ruled)
     expect(page.get_by_text("Your ruling is stored.")).to_be_visible()
 
     page.get_by_role("link", name="Dashboard").click()
-    expect(page.get_by_role("heading", name="5 open disputes")).to_be_visible()
+    expect(page.get_by_role("heading", name=f"{6 - ruled} open disputes")).to_be_visible()
     with page.expect_navigation():
         page.get_by_role("link", name="Start reviewing").click()
     expect(page.get_by_role("button", name="Submit")).to_be_in_viewport()
-    submit_with(page, "111")
+    submit_with(page, "111")  # Four keys in all, for three claims.
     expect(page.get_by_text("You have labelled 1")).to_be_visible()
 
     page.get_by_role("link", name="Grading").click()
@@ -73,3 +73,11 @@ def walk_the_demo(browser, installation):
     page.get_by_text("Raw reply").last.click()
     expect(page.get_by_text('"verdict": "FAIL"').last).to_be_visible()
     assert page.problems == []
+
+
+def open_as(browser, site, person, path):
+    """Signed in already, with the session that the person's test client has."""
+    page = open_page(browser, "about:blank")
+    page.context.add_cookies([{"name": "sessionid", "value": person.pages.cookies["sessionid"].value, "url": site.url}])
+    page.goto(site.url + path)
+    return page

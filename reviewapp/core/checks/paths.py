@@ -19,7 +19,7 @@ _Node = dict[str, Any]
 
 _FIELDS = (
     *("output", "input", "reference", "evidence", "trace", "state", "id"),
-    *("system", "run", "tags", "meta", "risk", "time", "latency", "cost"),
+    *("system", "run", "tags", "meta", "risk", "time", "latency", "cost", "element"),
 )
 _MAY_HOLD_JSON = ("output", "reference", "state")
 # In these, only the first operand is looked up in the record; the rest are looked up in its result.

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from django.utils.safestring import SafeString
 
+from reviewapp.core.blinding import is_turns
 from reviewapp.core.text import counted
 from reviewapp.web.rendering.citations import Citations, passage_anchor
 from reviewapp.web.rendering.folds import fold, label
-from reviewapp.web.rendering.turns import conversation_html, has_results, is_turns, turns_html
+from reviewapp.web.rendering.turns import conversation_html, has_results, turns_html
 from reviewapp.web.rendering.values import MAX_FORMATTED, Renderer, as_written, finished, verbatim
 
 # Passages start open until this many characters of evidence are showing.

@@ -20,19 +20,6 @@ _ERROR = re.compile(r"\s*(?:\w{0,40}(?:error|exception)(?::|\s*$)|error (?!rate)
 _ROLE_CLASSES = {"user": "user", "human": "user", "customer": "user", "system": "system", "developer": "system"}
 
 
-def is_turns(value: Any) -> bool:
-    """Whether `core.blinding` made this. Imported JSON can imitate it, so nothing is assumed."""
-    return isinstance(value, list) and bool(value) and all(map(_is_turn, value))
-
-
-def _is_turn(turn: Any) -> bool:
-    return (
-        isinstance(turn, dict)
-        and {name: type(part) for name, part in turn.items()} == {"role": str, "text": str, "calls": list}
-        and all(isinstance(call, dict) and call.keys() >= {"name", "arguments"} for call in turn["calls"])
-    )
-
-
 def has_results(turns: list[Turn]) -> bool:
     return any(turn["role"] == RESULT_ROLE for turn in turns)
 
