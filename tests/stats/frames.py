@@ -26,6 +26,20 @@ def grader_frame(pairs, cases=None):
     return frame.assign(case=range(len(frame)) if cases is None else cases)
 
 
+def draw_frame(by_stratum):
+    """For each stratum, how many rows have each (reference, outcome)."""
+    rows = [(name, *pair) for name, counts in by_stratum.items() for pair, n in counts.items() for _ in range(n)]
+    return pd.DataFrame(rows, columns=["stratum", "reference", "outcome"]).assign(case=range(len(rows)))
+
+
+def row_weights(rows, sizes):
+    return (rows["stratum"].map(sizes) / rows.groupby("stratum")["stratum"].transform("size")).to_numpy()
+
+
+def bounds(figure):
+    return figure["low"], figure["high"]
+
+
 def table_pairs(matrix, labels):
     return [(labels[row], labels[column]) for (row, column), count in np.ndenumerate(matrix) for _ in range(count)]
 

@@ -10,11 +10,7 @@ from reviewapp.core.scale import FAIL, PASS, Scale
 from reviewapp.core.stats.graders import grader_quality
 from reviewapp.core.stats.rates import rate
 from reviewapp.core.stats.reviewers import reviewer_agreement
-from tests.stats.frames import grader_frame, label_frame, noisy_ratings, scale_of, table_pairs
-
-
-def bounds(figure):
-    return figure["low"], figure["high"]
+from tests.stats.frames import bounds, grader_frame, label_frame, noisy_ratings, scale_of, table_pairs
 
 
 def wilson_with_t(share, size, cases):
@@ -70,6 +66,17 @@ def test_ordinal_draws_match_one_weight_per_case(items, case_size, tolerance):
     result = reviewer_agreement(label_frame(pairs, cases), scale_of(range(size), "ordinal"))
     assert bounds(result["pairs"][0]["kappa_quadratic"]) == beyond_chance(tables, np.arange(size))
     assert bounds(result["alpha"]) == beyond_chance(coincidences, totals.cumsum(1) - totals / 2)
+
+
+def test_pooling_many_distinct_cases_keeps_the_estimate_and_nearly_the_interval(monkeypatch):
+    random = np.random.default_rng(4)
+    rows = grader_frame(noisy_ratings(random, range(6), 8000, 2), random.integers(2500, size=8000))
+    pooled = grader_quality(rows, scale_of(range(6), "ordinal"))["kappa_quadratic"]
+    monkeypatch.setattr("reviewapp.core.stats.patterns.MOST_PATTERNS", 10**6)
+    exact = grader_quality(rows, scale_of(range(6), "ordinal"))["kappa_quadratic"]
+    assert pooled != exact
+    assert pooled["value"] == pytest.approx(exact["value"])
+    assert pooled["high"] - pooled["low"] == pytest.approx(exact["high"] - exact["low"], rel=0.08)
 
 
 def simulated_coverage(cases, case_size, studies):

@@ -3,13 +3,15 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from reviewapp.core.scale import ABSTAIN, UNKNOWN
+from reviewapp.core.scale import ABSTAIN, FAIL, PASS, UNKNOWN, Scale
+from reviewapp.core.stats import audit_result, corrected_pass_rate, paired_difference
 from reviewapp.core.stats.graders import grader_quality
 from reviewapp.core.stats.rates import rate
 from reviewapp.core.stats.reviewers import reviewer_agreement
-from tests.stats.frames import grader_frame, label_frame, scale_of, table_pairs
+from tests.stats.frames import bounds, draw_frame, grader_frame, label_frame, scale_of, table_pairs
 from tests.support.shared import data_file
 
 AGREEMENT_KINDS = {"two_raters", "judge_vs_human", "item_counts", "raw_ratings", "confusion_matrix"}
@@ -115,11 +117,42 @@ def test_agreement_examples(examples):
             assert found == [expected] * len(found), (example["id"], key)
 
 
-def test_wilson_examples(examples):
-    chosen = [example for example in examples if example["kind"] == "proportion"]
-    assert len(chosen) >= 4
+def proportion_values(given):
+    hits, n = given["successes"], given["n"]
+    audit = audit_result(0.5, n, clean=n - hits, escapes=hits)
+    found = *bounds(rate(np.arange(n) < hits, None, "empty")), *bounds(audit["escape_rate"]), audit["upper"]
+    names = "wilson_low", "wilson_high", "clopper_pearson_low", "clopper_pearson_high", "one_sided_upper"
+    return dict(zip(names, found, strict=True))
+
+
+def stratified_values(given):
+    strata = {stratum["judge"]: stratum for stratum in given["strata"]}
+    sizes = {verdict: stratum["population"] for verdict, stratum in strata.items()}
+    rows = draw_frame(
+        {name: {(PASS, name): s["human_pass"], (FAIL, name): s["human_fail"]} for name, s in strata.items()}
+    )
+    weighted = grader_quality(rows, Scale(), sizes)
+    values = {
+        "pass_rate": corrected_pass_rate(rows, Scale(), sizes)["pass_rate"]["value"],
+        "cohen_kappa": weighted["kappa"]["value"],
+        "escape_rate": 1 - weighted["precision"]["value"],
+    }
+    for prefix, result in (("", weighted), ("naive_", grader_quality(rows, Scale()))):
+        values |= {prefix + name: result[name]["value"] for name in ("false_accept", "false_reject")}
+        values[f"{prefix}fail_recall"] = 1 - result["false_accept"]["value"]
+    return values
+
+
+def paired_values(given):
+    rows = pd.DataFrame(table_pairs(given["matrix"], [PASS, FAIL]), columns=["a", "b"]).reset_index(names="case")
+    result = paired_difference(rows.melt("case", var_name="system", value_name="outcome"), Scale(), "a", "b")
+    found = result["difference"]["value"], *bounds(result["difference"]), result["mcnemar_p"]
+    return dict(zip(("difference", "bonett_price_low", "bonett_price_high", "mcnemar_exact_p"), found, strict=True))
+
+
+def test_every_other_example(examples):
+    routes = {"proportion": proportion_values, "stratified": stratified_values, "paired": paired_values}
+    chosen = [example for example in examples if example["kind"] not in AGREEMENT_KINDS]
+    assert {example["kind"] for example in chosen} == routes.keys()
     for example in chosen:
-        given, expected = example["input"], example["expected"]
-        figure = rate(np.arange(given["n"]) < given["successes"], None, "empty")
-        bounds = [expected["wilson_low"], expected["wilson_high"]]
-        assert [figure["low"], figure["high"]] == pytest.approx(bounds, abs=1e-6), example["id"]
+        assert routes[example["kind"]](example["input"]) == pytest.approx(example["expected"], abs=1e-6), example["id"]

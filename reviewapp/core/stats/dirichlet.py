@@ -12,42 +12,47 @@ import numpy as np
 from reviewapp.core.scale import Scale
 from reviewapp.core.stats.codes import Floats, Ints
 from reviewapp.core.stats.figure import Figure, defined, undefined
-from reviewapp.core.stats.patterns import Patterns
+from reviewapp.core.stats.patterns import MOST_PATTERNS, Patterns
+
+Terms = Callable[[Ints], Floats]
 
 DRAWS = 4000
 _SEED = 1
-_PSEUDO_STREAM, _LONE_STREAM, _SHARED_STREAM = range(3)
+_PSEUDO_STREAM, _LONE_STREAM, _SHARED_STREAM, STRATUM_STREAM, STRATUM_PSEUDO_STREAM, VERDICT_STREAM = range(6)
 _BLOCK = 256  # Patterns weighted at a time, which bounds memory.
 _TERMS_BLOCK = 2048  # Kinds of item expanded into terms at a time.
 _ROUNDING_NOISE = 1e-13
 
 
-def draw_sums(cases: Patterns, terms: Callable[[Ints], Floats], pseudo_sums: Floats) -> Floats:
+def draw_sums(cases: Patterns, terms: Terms, pseudo_sums: Floats) -> Floats:
     """The members of `cases` are kinds of item. `terms(kinds)` has one row for each: what it adds to each sum."""
-    mean_case_size = cases.rows / max(len(cases.of_group), 1)
-    sums = pseudo_sums * mean_case_size
+    cases = cases.pooled()
+    sums = pseudo_sums * cases.mean_size
     for start in range(0, len(cases.copies), _BLOCK):
-        weights = _weights(cases.copies, start)
-        case_sums = np.zeros((len(weights), len(sums)))
         first, last = np.searchsorted(cases.pattern, [start, start + _BLOCK])
+        present = np.unique(cases.pattern[first:last])
+        case_sums = np.zeros((len(present), len(sums)))
         for entry in range(first, last, _TERMS_BLOCK):
             part = slice(entry, min(entry + _TERMS_BLOCK, last))
-            patterns, offsets = np.unique(cases.pattern[part], return_index=True)
-            case_sums[patterns - start] += np.add.reduceat(terms(cases.member[part]) * cases.count[part, None], offsets)
-        sums += case_sums.T @ weights
+            rows, offsets = np.unique(np.searchsorted(present, cases.pattern[part]), return_index=True)
+            case_sums[rows] += np.add.reduceat(terms(cases.member[part]) * cases.count[part, None], offsets)
+        sums += case_sums.T @ _weights(cases.copies, present, start)
     return sums
+
+
+def pseudo_cells(size: int) -> Floats:
+    """One pseudo-item spread over the agreeing cells of a two-rating table, and one over the disagreeing cells."""
+    cells = np.arange(size * size)
+    return 1 / np.where(cells // size == cells % size, size, size * (size - 1))
 
 
 @lru_cache(maxsize=8)
 def draw_pseudo_sums(cell_terms: Callable[[Ints, Scale], Floats], scale: Scale) -> Floats:
-    """One pseudo-item spread over the agreeing cells of a two-rating table, and one over the disagreeing cells.
-
-    Gamma(a + b) is Gamma(a) + Gamma(b), so these can be drawn apart from the data, once for all tables of a scale.
-    """
+    """Gamma(a + b) is Gamma(a) + Gamma(b), so pseudo-items are drawn apart, once for all tables of a scale."""
     size = len(scale.labels)
     random = np.random.default_rng([_SEED, _PSEUDO_STREAM])
     cells = np.arange(size * size)
-    shares = 1 / np.where(cells // size == cells % size, size, size * (size - 1))
+    shares = pseudo_cells(size)
     draws = sum(
         cell_terms(block, scale).T @ random.standard_gamma(shares[block, None], (len(block), DRAWS))
         for block in np.split(cells, range(_BLOCK, len(cells), _BLOCK))
@@ -65,26 +70,32 @@ def summarise(values: Floats, n: int, why_undefined: str) -> Figure:
     return defined(0.0 if abs(estimate) < _ROUNDING_NOISE else estimate, draws[tail - 1], draws[-tail], n)
 
 
-def _weights(copies: Ints, start: int) -> Floats:
-    """For one block of patterns: the number k of cases, then draws of Gamma(k), the sum of their Gamma(1) weights."""
-    block = copies[start : start + _BLOCK]
-    weights = np.empty((len(block), 1 + DRAWS))
-    weights[:, 0] = block
-    lone = np.count_nonzero(block == 1)
-    if lone:
-        weights[:lone, 1:] = _lone_weights(start)[:lone]
-    earlier_equals = start + np.arange(len(block)) - np.searchsorted(copies, block)
-    for row in range(lone, len(block)):
-        weights[row, 1:] = _shared_weights(int(block[row]), int(earlier_equals[row]))
-    return weights
-
-
-# Both are cached because the many tables of reviewer pairs ask for the same weights again and again.
-@lru_cache(maxsize=4)
-def _lone_weights(start: int) -> Floats:
-    return np.random.default_rng([_SEED, _LONE_STREAM, start]).standard_exponential((_BLOCK, DRAWS))
+@np.errstate(invalid="ignore")
+def summarise_share(part: Floats, whole: Floats, n: int, why_undefined: str) -> Figure:
+    return summarise(np.minimum(part / whole, 1), n, why_undefined)
 
 
 @lru_cache(maxsize=512)
-def _shared_weights(copies: int, earlier_equals: int) -> Floats:
-    return np.random.default_rng([_SEED, _SHARED_STREAM, copies, earlier_equals]).standard_gamma(copies, DRAWS)
+def draw_count(observed: float, shape: float, *stream: int) -> Floats:
+    """`observed`, then draws of Gamma(shape). Counts that must vary independently need different streams."""
+    draws = np.random.default_rng([_SEED, *stream]).standard_gamma(shape, DRAWS)
+    return np.concatenate([[observed], draws])
+
+
+def _weights(copies: Ints, patterns: Ints, start: int) -> Floats:
+    """For patterns of one block: the number k of cases, then draws of Gamma(k), the sum of their Gamma(1) weights."""
+    weights = np.ones((len(patterns), 1 + DRAWS))
+    lone = np.count_nonzero(copies[patterns] == 1)
+    if lone:
+        weights[:lone, 1:] = _lone_weights(start)[patterns[:lone] - start]
+    earlier_equals = patterns - np.searchsorted(copies, copies[patterns])
+    for row in range(lone, len(patterns)):
+        count = int(copies[patterns[row]])
+        weights[row] = draw_count(count, count, _SHARED_STREAM, count, int(earlier_equals[row]))
+    return weights
+
+
+# Cached, like draw_count, because the many tables of reviewer pairs ask for the same weights again and again.
+@lru_cache(maxsize=MOST_PATTERNS // _BLOCK)
+def _lone_weights(start: int) -> Floats:
+    return np.random.default_rng([_SEED, _LONE_STREAM, start]).standard_exponential((_BLOCK, DRAWS))

@@ -3,6 +3,7 @@
 from typing import NotRequired, TypedDict
 
 ONE_LABEL = "only one label seen"
+NO_PASS_LINE = "no label counts as passing"
 
 
 class Figure(TypedDict):

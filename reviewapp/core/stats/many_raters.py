@@ -1,14 +1,17 @@
 """Coefficients of items with any number of ratings: Krippendorff's alpha, Fleiss' kappa and Gwet's AC1."""
 
 import numpy as np
+import pandas as pd
 
 from reviewapp.core.scale import Scale
 from reviewapp.core.stats.codes import Floats, Ints, id_codes
-from reviewapp.core.stats.dirichlet import draw_pseudo_sums, draw_sums, summarise
+from reviewapp.core.stats.design import Design
+from reviewapp.core.stats.dirichlet import draw_pseudo_sums, draw_sums, pseudo_cells, summarise
 from reviewapp.core.stats.distances import gaps, mismatches, total_distance
 from reviewapp.core.stats.figure import ONE_LABEL, Figure, undefined
 from reviewapp.core.stats.patterns import find_patterns
 from reviewapp.core.stats.rates import rate
+from reviewapp.core.stats.strata import Sizes
 
 _NO_OVERLAP = "no item has two labels"
 
@@ -17,26 +20,35 @@ class Ratings:
     """The sums over rated items, as observed and as drawn. The arguments have one entry per rating.
 
     Items rated once count towards the label shares. AC1 wants that; leave them out for the other coefficients.
+    `draw` weights the items by each rating's stratum and the strata's sizes.
     """
 
-    def __init__(self, items: Ints, cases: Ints, labels: Ints, scale: Scale) -> None:
+    def __init__(
+        self, items: Ints, cases: Ints, labels: Ints, scale: Scale, draw: tuple[pd.Series, Sizes] | None = None
+    ) -> None:
         size = len(scale.labels)
         items = id_codes(items)
-        kinds = find_patterns(items, labels)
-        counts = np.zeros((len(kinds.copies), size), dtype=np.int32)
-        counts[kinds.pattern, kinds.member] = kinds.count
-        case_of_item = np.empty_like(kinds.of_group)
-        case_of_item[items] = cases
-        sums = draw_sums(
-            find_patterns(id_codes(case_of_item), kinds.of_group),
-            lambda kind: _item_terms(counts[kind], scale),
-            draw_pseudo_sums(_cell_terms, scale),
-        )
-        self._scale = scale
-        self._counts, self._kind_of_item, self._case_of_item = counts, kinds.of_group, case_of_item
+        kind_of_item, counts = label_patterns(items, labels, size)
+        one_rating = np.empty_like(kind_of_item)
+        one_rating[items] = np.arange(len(items))
+        case_of_item = cases[one_rating]
+        design = None
+        if draw:
+            rows = pd.DataFrame({"case": case_of_item, "stratum": draw[0].to_numpy()[one_rating]})
+            design = Design(rows, kind_of_item, draw[1])
+        if design and design.weighted:
+            sums = _weighted_sums(design, counts, scale)
+        else:
+            sums = draw_sums(
+                find_patterns(id_codes(case_of_item), kind_of_item),
+                lambda kind: _item_terms(counts[kind], scale),
+                draw_pseudo_sums(_cell_terms, scale),
+            )
+        self._scale, self._design = scale, design
+        self._counts, self._kind_of_item, self._case_of_item = counts, kind_of_item, case_of_item
         self._pairable, self._agreeing = sums[:2]
         self._shares, self._label_totals, self._clashes = np.split(sums[2:], [size, 2 * size])
-        self._n = int(self._pairable[0])
+        self._n = int(np.count_nonzero((counts.sum(axis=1) > 1)[kind_of_item]))
 
     @np.errstate(invalid="ignore")
     def alpha(self) -> Figure:
@@ -62,7 +74,7 @@ class Ratings:
         return self._beyond_chance((1 - self._chance_of_match()) / (len(self._scale.labels) - 1))
 
     def agreement(self) -> Figure:
-        if (self._counts.sum(axis=1) == 2).all():
+        if not self._design and (self._counts.sum(axis=1) == 2).all():
             # Each item agrees or does not, which makes this a plain proportion.
             return rate((self._counts.max(axis=1) == 2)[self._kind_of_item], self._case_of_item, _NO_OVERLAP)
         return self._figure(self._mean_agreement())
@@ -80,7 +92,23 @@ class Ratings:
         return self._figure((self._mean_agreement() - chance) / (1 - chance))
 
     def _figure(self, values: Floats) -> Figure:
-        return summarise(values, self._n, ONE_LABEL) if self._n else undefined(_NO_OVERLAP)
+        figure = summarise(values, self._n, ONE_LABEL) if self._n else undefined(_NO_OVERLAP)
+        return self._design.checked(figure) if self._design and self._n else figure
+
+
+def label_patterns(items: Ints, labels: Ints, size: int) -> tuple[Ints, np.ndarray]:
+    """Each item's kind, and how often an item of each kind got each label."""
+    kinds = find_patterns(items, labels)
+    counts = np.zeros((len(kinds.copies), size), dtype=np.int32)
+    counts[kinds.pattern, kinds.member] = kinds.count
+    return kinds.of_group, counts
+
+
+def _weighted_sums(design: Design, counts: np.ndarray, scale: Scale) -> Floats:
+    size = len(scale.labels)
+    with_cells = np.vstack([counts, _cell_counts(np.arange(size * size), scale)])
+    pseudo = np.append(np.zeros(len(counts)), pseudo_cells(size))
+    return design.sums(np.arange(len(counts))[:, None], lambda kind: _item_terms(with_cells[kind], scale), pseudo)
 
 
 def _fixed_distances(scale: Scale) -> Floats:
@@ -102,6 +130,10 @@ def _item_terms(label_counts: np.ndarray, scale: Scale) -> Floats:
 
 
 def _cell_terms(cells: Ints, scale: Scale) -> Floats:
+    return _item_terms(_cell_counts(cells, scale), scale)
+
+
+def _cell_counts(cells: Ints, scale: Scale) -> Floats:
     first, second = np.divmod(cells, len(scale.labels))
     one_hot = np.eye(len(scale.labels))
-    return _item_terms(one_hot[first] + one_hot[second], scale)
+    return one_hot[first] + one_hot[second]

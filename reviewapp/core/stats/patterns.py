@@ -1,12 +1,14 @@
 """Groups with equal contents, counted once: items with the same labels, or cases with the same kinds of item."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reviewapp.core.stats.codes import Ints
+from reviewapp.core.stats.codes import Bools, Ints
+
+MOST_PATTERNS = 1024
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Patterns:
     pattern: Ints
     member: Ints
     count: Ints
+    mean_size: float  # Rows per group.
 
     @property
     def contents(self) -> tuple[bytes, ...]:
@@ -28,6 +31,28 @@ class Patterns:
     @property
     def rows(self) -> int:
         return int(self.copies[self.pattern] @ self.count)
+
+    def only(self, entries: Bools) -> "Patterns":
+        """Some of the table's entries, under the same pattern numbers."""
+        return replace(self, pattern=self.pattern[entries], member=self.member[entries], count=self.count[entries])
+
+    def pooled(self) -> "Patterns":
+        """With too many patterns to weight one by one, deal the groups at random into MOST_PATTERNS larger ones.
+
+        Sums stay exact. Their spread is then estimated from that many independent groups, to within about 2%.
+        """
+        if len(self.copies) <= MOST_PATTERNS:
+            return self
+        pool_of_group = np.random.default_rng(0).permutation(len(self.of_group)) % MOST_PATTERNS
+        repeats = self.copies[self.pattern]
+        first_group = (self.copies.cumsum() - self.copies)[self.pattern]
+        groups = np.arange(repeats.sum()) + np.repeat(first_group - (repeats.cumsum() - repeats), repeats)
+        member_count = int(self.member.max()) + 1
+        keys = pool_of_group[groups] * member_count + np.repeat(self.member, repeats)
+        entry_of_key, entries = pd.factorize(keys, sort=True)
+        count = np.bincount(entry_of_key, np.repeat(self.count, repeats)).astype(np.intp)
+        pools, members = np.divmod(entries, member_count)
+        return Patterns(pool_of_group, np.ones(MOST_PATTERNS, dtype=np.intp), pools, members, count, self.mean_size)
 
 
 def find_patterns(groups: Ints, members: Ints) -> Patterns:
@@ -47,7 +72,8 @@ def find_patterns(groups: Ints, members: Ints) -> Patterns:
     is_example[example] = True
     kept = is_example[groups]
     entries, count = np.unique(of_group[groups[kept]] * member_count + members[kept], return_counts=True)
-    return Patterns(of_group, copies[rarest_first], entries // member_count, entries % member_count, count)
+    pattern, member = np.divmod(entries, member_count)
+    return Patterns(of_group, copies[rarest_first], pattern, member, count, len(groups) / max(group_count, 1))
 
 
 def _hashes(size: int) -> NDArray[np.uint64]:

@@ -1,12 +1,13 @@
 """Coefficients of a table of two raters' labels: Cohen's kappa and F1."""
 
 from functools import lru_cache, partial
+from typing import Self
 
 import numpy as np
 
 from reviewapp.core.scale import Scale
 from reviewapp.core.stats.codes import Floats, Ints, id_codes
-from reviewapp.core.stats.dirichlet import draw_pseudo_sums, draw_sums, summarise
+from reviewapp.core.stats.dirichlet import Terms, draw_pseudo_sums, draw_sums, summarise, summarise_share
 from reviewapp.core.stats.distances import gaps, mismatches, total_distance
 from reviewapp.core.stats.figure import ONE_LABEL, Figure
 from reviewapp.core.stats.patterns import Patterns, find_patterns
@@ -22,13 +23,18 @@ def cell_patterns(first: Ints, second: Ints, cases: Ints, scale: Scale) -> Patte
 class Table:
     """A table's sums, as observed and as drawn."""
 
-    def __init__(self, cells: Patterns, scale: Scale) -> None:
-        sums = draw_sums(cells, partial(_cell_terms, scale=scale), draw_pseudo_sums(_cell_terms, scale))
+    def __init__(self, sums: Floats, n: int, scale: Scale) -> None:
         size = len(scale.labels)
         self._scale = scale
-        self._n = cells.rows
+        self._n = n
         self._first, self._second = sums[:size], sums[size : 2 * size]
         self._both_pass, *self._observed_distances = sums[2 * size :]
+
+    @classmethod
+    def of(cls, cases: Patterns, scale: Scale, terms: Terms | None = None) -> Self:
+        """Items of equal weight. The members of `cases` are cells, unless `terms` says what they add."""
+        sums = draw_sums(cases, terms or partial(cell_terms, scale=scale), draw_pseudo_sums(cell_terms, scale))
+        return cls(sums, cases.rows, scale)
 
     @np.errstate(invalid="ignore")
     def kappas(self) -> dict[str, Figure]:
@@ -40,10 +46,13 @@ class Table:
             figures[name] = summarise(kappa, self._n, ONE_LABEL if self._n else NOTHING_TO_COMPARE)
         return figures
 
-    @np.errstate(invalid="ignore")
+    def agreement(self) -> Figure:
+        items = self._first.sum(axis=0)
+        return summarise_share(items - self._observed_distances[0], items, self._n, NOTHING_TO_COMPARE)
+
     def f1(self) -> Figure:
         passes = passing_labels(self._scale) @ (self._first + self._second)
-        return summarise(np.minimum(2 * self._both_pass / passes, 1), self._n, "nothing was passed")
+        return summarise_share(2 * self._both_pass, passes, self._n, "nothing was passed")
 
 
 def passing_labels(scale: Scale) -> np.ndarray:
@@ -57,8 +66,13 @@ def _weightings(scale: Scale) -> dict[str, Floats]:
     return {"kappa": mismatches(scale), **weighted}
 
 
-def _cell_terms(cells: Ints, scale: Scale) -> Floats:
+def cell_terms(cells: Ints, scale: Scale) -> Floats:
     first, second = np.divmod(cells, len(scale.labels))
-    one_hot, passing = np.eye(len(scale.labels)), passing_labels(scale)
-    distances = [weighting[first, second] for weighting in _weightings(scale).values()]
-    return np.column_stack([one_hot[first], one_hot[second], passing[first] & passing[second], *distances])
+    return item_terms(first, np.eye(len(scale.labels))[second], scale)
+
+
+def item_terms(first: Ints, second: Floats, scale: Scale) -> Floats:
+    """What items add to a table's sums. The second side gives each label's share, so it can be several people."""
+    passing = passing_labels(scale)
+    distances = [(weighting[first] * second).sum(axis=1) for weighting in _weightings(scale).values()]
+    return np.column_stack([np.eye(len(scale.labels))[first], second, passing[first] * (second @ passing), *distances])
