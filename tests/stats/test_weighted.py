@@ -175,10 +175,16 @@ def test_many_strata_do_not_pile_up_pseudo_items():
     assert figure["low"] == pytest.approx(stats.rate([True] * 200, None, "")["low"], abs=0.005)
 
 
+def test_many_small_strata_get_their_full_variance():
+    rows = draw_frame({f"s{number}": {(PASS, PASS): 2, (FAIL, PASS): 2} for number in range(40)})
+    figure = stats.corrected_pass_rate(rows, BINARY, dict.fromkeys(rows["stratum"], 1000))["pass_rate"]
+    assert figure["high"] - figure["low"] == pytest.approx(2 * 1.96 * np.sqrt(0.25 / 3 / 40), rel=0.06)
+
+
 def test_a_long_scale_keeps_its_pseudo_items():
-    rows = grader_frame([(point, point) for point in range(40)]).assign(stratum=["a", "b"] * 20)
-    kappa = stats.grader_quality(rows, scale_of(range(40)), {"a": 500, "b": 500})["kappa"]
-    assert 0.8 < kappa["low"] < stats.grader_quality(rows, scale_of(range(40)))["kappa"]["low"] + 0.01
+    rows = grader_frame([(point, point) for point in range(10)] * 4).assign(stratum=["a", "b"] * 20)
+    kappa = stats.grader_quality(rows, scale_of(range(10)), {"a": 500, "b": 500})["kappa"]
+    assert 0.8 < kappa["low"] < stats.grader_quality(rows, scale_of(range(10)))["kappa"]["low"] + 0.01
 
 
 def test_projection():

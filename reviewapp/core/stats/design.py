@@ -77,10 +77,11 @@ class Design:
         def member_terms(members: Ints) -> Floats:
             return with_count(kind_of[np.unravel_index(members % np.prod(self._cell_shape), self._cell_shape)])
 
-        total = np.zeros((1, 1))
+        # One or two strata each keep all their pseudo-items, which is allowance enough for few cases.
+        total, many = np.zeros((1, 1)), len(shapes) > 2
         for stratum, cases in enumerate(self._cases_by_stratum):
             kinds, weights = _draw_pseudo_items(shapes[stratum], stratum)
-            sums = draw_sums(cases, member_terms, with_count(kinds).T @ weights)
+            sums = draw_sums(cases, member_terms, with_count(kinds).T @ weights, stratum if many else None)
             total = total + sums[1:] * (self._drawn_sizes[stratum] / np.maximum(sums[0], np.finfo(float).tiny))
         return total
 

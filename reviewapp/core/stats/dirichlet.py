@@ -18,15 +18,21 @@ Terms = Callable[[Ints], Floats]
 
 DRAWS = 4000
 _SEED = 1
-_PSEUDO_STREAM, _LONE_STREAM, _SHARED_STREAM, STRATUM_STREAM, STRATUM_PSEUDO_STREAM, VERDICT_STREAM = range(6)
+_PSEUDO_STREAM, _LONE_STREAM, _SHARED_STREAM, _WIDENING_STREAM = range(4)
+STRATUM_STREAM, STRATUM_PSEUDO_STREAM, VERDICT_STREAM = range(4, 7)
+_FEW_CASES = 30
 _BLOCK = 256  # Patterns weighted at a time, which bounds memory.
 _TERMS_BLOCK = 2048  # Kinds of item expanded into terms at a time.
 _ROUNDING_NOISE = 1e-13
 
 
-def draw_sums(cases: Patterns, terms: Terms, pseudo_sums: Floats) -> Floats:
-    """The members of `cases` are kinds of item. `terms(kinds)` has one row for each: what it adds to each sum."""
+def draw_sums(cases: Patterns, terms: Terms, pseudo_sums: Floats, stratum: int | None = None) -> Floats:
+    """The members of `cases` are kinds of item. `terms(kinds)` has one row for each: what it adds to each sum.
+
+    Given the number of the cases' `stratum`, the draws are widened if it has few of them.
+    """
     cases = cases.pooled()
+    case_count = int(cases.copies[np.unique(cases.pattern)].sum())
     sums = pseudo_sums * cases.mean_size
     for start in range(0, len(cases.copies), _BLOCK):
         first, last = np.searchsorted(cases.pattern, [start, start + _BLOCK])
@@ -36,7 +42,11 @@ def draw_sums(cases: Patterns, terms: Terms, pseudo_sums: Floats) -> Floats:
             part = slice(entry, min(entry + _TERMS_BLOCK, last))
             rows, offsets = np.unique(np.searchsorted(present, cases.pattern[part]), return_index=True)
             case_sums[rows] += np.add.reduceat(terms(cases.member[part]) * cases.count[part, None], offsets)
-        sums += case_sums.T @ _weights(cases.copies, present, start)
+        weights = _weights(cases.copies, present, start)
+        if stratum is not None and 1 < case_count < _FEW_CASES:
+            for row, copies in enumerate(cases.copies[present].tolist()):
+                weights[row, 1:] *= _widening(copies, case_count, stratum, start + row)
+        sums += case_sums.T @ weights
     return sums
 
 
@@ -93,6 +103,17 @@ def _weights(copies: Ints, patterns: Ints, start: int) -> Floats:
         count = int(copies[patterns[row]])
         weights[row] = draw_count(count, count, _SHARED_STREAM, count, int(earlier_equals[row]))
     return weights
+
+
+@lru_cache(maxsize=512)
+def _widening(copies: int, case_count: int, *stream: int) -> Floats:
+    """Factors that turn Gamma(k) weights into Gamma(k·a) / a, with a = (n − 2) / n for a stratum of n cases.
+
+    Gamma(1) weights divide a mean's variance by n + 1 where n − 1 is unbiased, which shows with many small strata.
+    """
+    kept = max(case_count - 2, 1) / case_count
+    random = np.random.default_rng([_SEED, _WIDENING_STREAM, *stream])
+    return random.beta(copies * kept, copies * (1 - kept), DRAWS) / kept
 
 
 # Cached, like draw_count, because the many tables of reviewer pairs ask for the same weights again and again.
