@@ -45,6 +45,11 @@ def test_verdicts(counts, verdict):
     assert (result["upper"] is None) == (result["escape_rate"]["value"] is None) == (verdict is None)
 
 
+def test_a_small_frame_is_audited_whole():
+    assert audit_plan(0.29, 969, frame=100) == (100, 29, 1)
+    assert audit_result(0.29, 100, 71, 29, frame=100)["verdict"] == "met"
+
+
 def test_impossible_rounds_are_refused():
     for arguments in ((0.02, 10, 9, 2), (0.02, 0, 0, 0), (2, 10, 10, 0)):
         with pytest.raises(ValueError):

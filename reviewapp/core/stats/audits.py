@@ -26,9 +26,14 @@ def escape_bound(escapes: int, size: int) -> float:
     return _upper(escapes, size, _RISK)
 
 
-def audit_plan(limit: float, size: int) -> AuditPlan | None:
-    """What a round of this size allows, or None if even a clean one could not meet the limit."""
+def audit_plan(limit: float, size: int, frame: int | None = None) -> AuditPlan | None:
+    """What a round of this size allows, or None if even a clean one could not meet the limit.
+
+    A size that covers the whole `frame` becomes a census of it, which leaves nothing to chance.
+    """
     _check(limit)
+    if frame and size >= frame:
+        return AuditPlan(frame, int(np.count_nonzero(np.arange(1, frame + 1) / frame <= limit)), 1.0)
     # The bound is within the limit when so few escapes would be that unlikely at the limit.
     allowed = int(np.count_nonzero(bdtr(np.arange(math.ceil(size * limit)), size, limit) <= _RISK)) - 1
     return AuditPlan(size, allowed, float(bdtr(allowed, size, limit / 2))) if allowed >= 0 else None
