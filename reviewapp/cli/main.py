@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from reviewapp.cli import grading, importing, people, projects, queues, reporting, serving
+from reviewapp.cli import agreement, grading, importing, people, projects, queues, reporting, serving
 from reviewapp.cli.output import tell
 from reviewapp.core.errors import Refusal
 
@@ -26,6 +26,7 @@ app.command("import")(importing.import_files)
 app.command()(grading.grade)
 app.command()(grading.prompt)
 app.command()(reporting.report)
+app.command()(agreement.agreement)
 app.command()(people.token)
 
 for name, summary, add in (

@@ -8,6 +8,8 @@ from reviewapp.core.text import counted, listed
 from reviewapp.reports import glossary
 from reviewapp.reports.findings import figure_text, grader_finding, reviewers_finding
 
+INTERVAL_NOTE = "\nBrackets hold 95% intervals."
+
 
 def report_lines(report: dict[str, Any]) -> Iterator[str]:
     yield f"{report['project']}: {counted(report['candidates'], 'candidate')}"
@@ -19,11 +21,11 @@ def report_lines(report: dict[str, Any]) -> Iterator[str]:
         yield f"Waiting to be graded: {report['pending_grading']:,}"
     for key, claim in report["claims"].items():
         yield f"\n{key} (version {claim['version']})"
-        yield from _claim_lines(claim)
-    yield "\nBrackets hold 95% intervals."
+        yield from claim_lines(claim)
+    yield INTERVAL_NOTE
 
 
-def _claim_lines(claim: dict[str, Any]) -> Iterator[str]:
+def claim_lines(claim: dict[str, Any]) -> Iterator[str]:
     reviewers, sample = claim["reviewers"], claim["sample"]
     if not any(sample["references"].values()):
         yield "  No human labels yet."
