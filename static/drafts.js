@@ -31,6 +31,9 @@
 
   // After the other listeners, which may change more fields.
   for (const type of ["input", "change"]) window.addEventListener(type, ({ target }) => target.closest("form") === form() && save());
+  document.addEventListener("click", ({ target }) => {
+    if (target.closest("[data-discards]")) localStorage.removeItem(PREFIX + form().dataset.draft);
+  });
   document.addEventListener("htmx:afterSwap", ({ target }) => {
     if (target.id !== "desk") return;
     history.replaceState(null, "", location.pathname);

@@ -9,6 +9,8 @@
   let latest = null;
   // The key that opened a text box, until it is let go: held down, it would fill the box.
   let opener = null;
+  const DOUBLE_TAP = 350;
+  let movedAt = -DOUBLE_TAP;
 
   function activate(claim) {
     if (!claim) return;
@@ -52,8 +54,20 @@
     if ("takesReason" in input.dataset) return claim.scrollIntoView({ block: "nearest" });
     if (input.value === "UNKNOWN" || one("textarea[required]", claim)) return write(claim);
     input.blur();
-    moveTo(neighbour(claim, 1));
-    latest = claim;
+    moveOn(claim, neighbour(claim, 1));
+  }
+
+  function moveOn(from, to) {
+    moveTo(to);
+    latest = from;
+  }
+
+  // On a phone the next question takes this one's place, under the same finger.
+  function tapped(claim, input) {
+    const mayExplain = input.closest(".bad") && !one("textarea[required]", claim);
+    if (mayExplain) return input.blur();
+    carryOn(claim, input);
+    if (!claim.offsetParent) movedAt = performance.now();
   }
 
   function pick(claim, key) {
@@ -113,7 +127,7 @@
     if (!active()) return false;
     // Leaving a text box half-way through an item carries on with the claims that are left.
     const unfinished = claims().find(missing);
-    if (typing && unfinished && unfinished !== active()) moveTo(unfinished);
+    if (typing && unfinished && unfinished !== active()) moveOn(active(), unfinished);
     else form().requestSubmit();
     return true;
   }
@@ -161,14 +175,16 @@
   });
   document.addEventListener("keyup", () => (opener = null));
 
-  document.addEventListener("click", ({ target, detail }) => {
+  document.addEventListener("click", (event) => {
+    const { target, detail } = event;
+    if (detail && target.closest(".choice") && performance.now() - movedAt < DOUBLE_TAP) return event.preventDefault();
     const claim = target.closest("[data-claim]");
     const button = target.closest("[data-do], [data-opens]");
     // A button that kept the focus would take the Enter that is meant to submit.
     if (button && detail) button.blur();
     if (button?.dataset.opens) document.getElementById(button.dataset.opens).showModal();
     else if (button) actions[button.dataset.do]?.(claim, button);
-    else if (target.matches("[type=radio]") && claim && detail) carryOn(claim, target);
+    else if (target.matches("[type=radio]") && claim && detail) tapped(claim, target);
     else if (target.closest("[data-adopts]")) pick(claim, target.closest("[data-adopts]").dataset.adopts);
   });
 
@@ -201,7 +217,8 @@
     if (!unfinished) return;
     event.preventDefault();
     event.stopPropagation();
-    one(".problem", unfinished).textContent = missing(unfinished);
+    // Reaching a question that the sheet had not shown yet is no mistake.
+    if (unfinished.offsetParent) one(".problem", unfinished).textContent = missing(unfinished);
     moveTo(unfinished);
   }, true);
 

@@ -1,4 +1,4 @@
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,6 +13,7 @@ from reviewapp.workflows.importing import run_import
 
 
 @extend_schema(
+    parameters=[OpenApiParameter("random_sample", bool, description="The labelled records were chosen at random.")],
     request={"application/json": {"type": "array", "items": {"type": "object"}}},
     responses={200: shapes.ImportCounts, "4XX": shapes.Error},
 )
@@ -23,5 +24,9 @@ def add_records(request: Request, project: str) -> Response:
     records = request.data
     if not isinstance(records, list):
         raise BadInput("send a JSON list of records")
-    receipt = run_import(project, [Source("the request", lambda: numbered_rows(records))], Mapping(), actor=lead)
+    sources, declared = (
+        [Source("the request", lambda: numbered_rows(records))],
+        request.query_params.get("random_sample"),
+    )
+    receipt = run_import(project, sources, Mapping(), actor=lead, random_sample=declared == "true")
     return Response(receipt.counts | ({"notes": receipt.notes} if receipt.notes else {}))

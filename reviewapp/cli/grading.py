@@ -75,12 +75,12 @@ def prompt(
     """Print what the judges would be sent for one candidate. Nothing is spent."""
     open_installation()
     from reviewapp.cases.models import Candidate, source_id_is
+    from reviewapp.cases.scope import Scope
     from reviewapp.grading import previews
     from reviewapp.projects.access import find_project
-    from reviewapp.reports.scope import Scope
 
     found = find_project(project)
-    candidates = Candidate.objects.filter(Scope(found, system, run).matches()).order_by("id")
+    candidates = Candidate.objects.filter(Scope(found, system or "", run or "").matches()).order_by("id")
     candidate = (candidates if case is None else candidates.filter(source_id_is(case))).first()
     if candidate is None:
         raise BadInput("no candidate fits; check --id, --system and --run, or import some first")

@@ -24,6 +24,9 @@ def import_files(
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="For text that is not Unicode: cp1252.")] = None,
     rows: Annotated[str | None, typer.Option(metavar="PATH", help="Where a JSON file keeps its records.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and count, but store nothing.")] = False,
+    random_sample: Annotated[
+        bool, typer.Option("--random-sample", help="The labelled records were chosen at random from the traffic.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Import CSV, JSON or JSONL files: every row, or none."""
@@ -37,7 +40,7 @@ def import_files(
     sources = [
         Source(str(path), partial(SourceFile(path, format, encoding, rows).rows, mapping.is_header)) for path in files
     ]
-    receipt = run_import(project, sources, mapping, dry_run=dry_run)
+    receipt = run_import(project, sources, mapping, dry_run=dry_run, random_sample=random_sample)
     tell(*receipt.notes)
     if as_json:
         print_json(receipt.counts)

@@ -45,6 +45,8 @@ _group(
     add=queues.add_queue,
     set=queues.set_queue,
     list=queues.list_queues,
+    extend=queues.extend_queue,
+    stop=queues.stop_audit,
     again=queues.queue_again,
 )
 _group("user", "People, their roles and their labels.", add=people.add_user, retract=people.retract_labels)

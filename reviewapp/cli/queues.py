@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from reviewapp.cli.output import ProjectName
+from reviewapp.cli.output import ProjectName, Run, Since, System, Tag, Until
 from reviewapp.cli.startup import open_installation
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ GoldShare = Annotated[float | None, typer.Option(help="The share of hidden gold 
 
 def _terms(project: "Project", **given: Any) -> dict[str, Any]:
     """Those that were given. An empty value clears one."""
-    from reviewapp.exchange.records import read_time
+    from reviewapp.core.times import read_time
     from reviewapp.projects.members import find_member
 
     readers: dict[str, Any] = {
@@ -38,8 +38,8 @@ def add_queue(
     purpose: Annotated[
         str,
         typer.Option(
-            help="calibration (any candidate), audit (accepted ones), escalation (undecided ones), "
-            "or training or test (ruled ones)."
+            help="calibration (any candidate), audit (accepted ones), discovery (rare and new slices), "
+            "escalation (undecided ones), or training or test (ruled ones)."
         ),
     ],
     size: Annotated[int | None, typer.Option(help="Without it, every candidate that fits the purpose.")] = None,
@@ -49,6 +49,23 @@ def add_queue(
         list[str] | None, typer.Option("--claim", help="Ask only this claim. Without it, all that no check decides.")
     ] = None,
     seed: Annotated[int | None, typer.Option(help="To repeat a draw.")] = None,
+    strata: Annotated[
+        str, typer.Option(metavar="BY", help="For calibration: decision, a claim's key for its verdict, or none.")
+    ] = "decision",
+    by_tag: Annotated[str, typer.Option(metavar="NAME", help="Divide it by this tag's values too.")] = "",
+    system: System = "",
+    run: Run = "",
+    tag: Tag = "",
+    since: Since = "",
+    until: Until = "",
+    uncovered: Annotated[bool, typer.Option("--uncovered", help="Only traffic that no earlier sample covers.")] = False,
+    limit: Annotated[
+        float | None, typer.Option(help="For an audit: the most that may be bad, such as 0.02. It sets the size.")
+    ] = None,
+    every: Annotated[str, typer.Option(metavar="PERIOD", help="Repeat an audit each day, week or month.")] = "",
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the strata and precision, but draw nothing.")
+    ] = False,
     grants: Annotated[str, typer.Option(metavar="NAME", help="The qualification that a test earns.")] = "",
     pass_mark: Annotated[float, typer.Option(help="The share of a test's answers that must be right.")] = 0.8,
     owner: Owner = None,
@@ -60,15 +77,48 @@ def add_queue(
     """Draw a random sample for blind review."""
     open_installation()
     from reviewapp.projects.access import find_project
-    from reviewapp.reviews.draws import Plan, draw_queue
+    from reviewapp.reports.previews import preview_lines
+    from reviewapp.reviews.draws import Plan
     from reviewapp.reviews.progress import describe_draw
     from reviewapp.reviews.queues import Terms
+    from reviewapp.reviews.sampling import blueprint, draw_queue
+    from reviewapp.reviews.schedules import start_schedule
 
     found = find_project(project)
     terms = _terms(found, owner=owner, reviewers=reviewers, requires=requires, due=due, gold_share=gold_share)
+    limits = {"system": system, "run": run, "tag": tag, "since": since, "until": until}
     plan = Plan(name, purpose, size, overlap, overlap_share, claims or [], seed, grants, pass_mark)
-    queue = draw_queue(found, plan, Terms(**terms))
-    print(*describe_draw(queue), f"Reviewers open /p/{project}/queues/{name}/review/", sep="\n")
+    scope = {name: value for name, value in limits.items() if value}
+    plan = replace(plan, scope=scope, uncovered=uncovered, strata=strata, by_tag=by_tag, limit=limit)
+    if dry_run:
+        print(*preview_lines(plan, blueprint(found, plan)), sep="\n")
+        return
+    queue = start_schedule(found, plan, every, Terms(**terms)) if every else draw_queue(found, plan, Terms(**terms))
+    print(*describe_draw(queue), f"Reviewers open /p/{project}/queues/{queue.name}/review/", sep="\n")
+
+
+def extend_queue(
+    project: ProjectName, name: QueueName, size: Annotated[int, typer.Option(help="How many items to add.")]
+) -> None:
+    """Add to a calibration sample, where it narrows the intervals most."""
+    open_installation()
+    from reviewapp.projects.access import find_project
+    from reviewapp.reviews import sampling
+    from reviewapp.reviews.progress import describe_draw
+    from reviewapp.reviews.queues import find_queue
+
+    queue = find_queue(find_project(project), name)
+    print(f"Added {sampling.extend_queue(queue, size):,}.", describe_draw(queue)[0])
+
+
+def stop_audit(project: ProjectName, name: Annotated[str, typer.Argument(show_default=False)]) -> None:
+    """Stop repeating an audit. Its rounds stay."""
+    open_installation()
+    from reviewapp.projects.access import find_project
+    from reviewapp.reviews.schedules import stop_schedule
+
+    stop_schedule(find_project(project), name)
+    print(f"No more rounds of {name} will be drawn.")
 
 
 def set_queue(

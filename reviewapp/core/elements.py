@@ -13,6 +13,7 @@ MAX_ELEMENTS = 200
 _CODE_BLOCK = re.compile(r"(^```.*?^```)", re.MULTILINE | re.DOTALL)
 _SENTENCE_END = re.compile(r"""[.!?؟][\"'”’)*]*(?: ?\[[\w, ]{1,40}\]){0,9}\s+|[。！？]""")
 _NO_END = re.compile(r"(?:^|[\s(.])(?:[A-Za-z]|Mrs?|Ms|Dr|Prof|St|No|Inc|Ltd|Fig|vs|approx)\.\s+$")
+_RUN_IN_NUMBER = re.compile(r"[:.!?]\s+\d{1,3}\.\s+$")
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•>#]+|\d{1,3}[.)])\s+")
 
 
@@ -63,6 +64,7 @@ def _split(line: str) -> list[str]:
     ends = [
         end
         for match in _SENTENCE_END.finditer(line)
-        if not line[(end := match.end()) : end + 1].islower() and not _NO_END.search(line, max(0, end - 20), end)
+        if not line[(end := match.end()) : end + 1].islower()
+        and not any(pattern.search(line, max(0, end - 20), end) for pattern in (_NO_END, _RUN_IN_NUMBER))
     ]
-    return [line[start:end] for start, end in zip([0, *ends], [*ends, len(line)], strict=True)]
+    return [_LIST_MARK.sub("", line[start:end]) for start, end in zip([0, *ends], [*ends, len(line)], strict=True)]

@@ -42,13 +42,13 @@ ASSISTANTS = (
     Assistant(
         name="chatty-v2",
         wordy=True,
-        broken_json=0.05,
-        unverified_cancel=0.24,
-        bad_citation=0.12,
-        bad_deadline=0.14,
+        broken_json=0.03,
+        unverified_cancel=0.16,
+        bad_citation=0.07,
+        bad_deadline=0.28,
         off_topic=0.05,
-        incomplete=0.22,
-        rudeness={"curt": 0.01, "sarcastic": 0.09, "blaming": 0.05},
+        incomplete=0.35,
+        rudeness={"curt": 0.01, "sarcastic": 0.18, "blaming": 0.06},
     ),
 )
 

@@ -31,10 +31,10 @@ _DITHERING = (
 class Biases:
     """Each is the chance of a mistake where that mistake is possible."""
 
-    forgives_long_replies: float = 0.55
+    forgives_long_replies: float = 0.85
     accepts_any_deadline: float = 0.4
     misses_sarcasm: float = 0.8
-    dislikes_plain_replies: float = 0.15
+    dislikes_plain_replies: float = 0.25
     noise: float = 0.012
     no_verdict: float = 0.015
 

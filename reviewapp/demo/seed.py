@@ -1,6 +1,7 @@
 """Filling the demo through the same services that users' work goes through."""
 
 from importlib.resources import files
+from typing import Any
 
 from django.db import transaction
 
@@ -18,10 +19,11 @@ from reviewapp.grading.endpoints import save_endpoint
 from reviewapp.projects.members import member_named, set_role
 from reviewapp.projects.models import Member, Project, Role
 from reviewapp.reviews import disputes, labels, rulings
-from reviewapp.reviews.draws import Plan, draw_queue
+from reviewapp.reviews.draws import Plan
 from reviewapp.reviews.leases import next_lease
-from reviewapp.reviews.models import Queue
+from reviewapp.reviews.models import Item, Queue, Seat
 from reviewapp.reviews.questions import asked_in, read_answers
+from reviewapp.reviews.sampling import draw_queue
 from reviewapp.workflows.applying import apply_project
 from reviewapp.workflows.grading import run_checks
 from reviewapp.workflows.importing import run_import
@@ -32,6 +34,8 @@ QUEUE_SIZE = 160
 TURNS = {"simulated-1": 110, "simulated-2": 95, "simulated-3": 75}
 DISPUTES_LEFT_OPEN = 6
 NOT_YET_JUDGED = 40
+AUDITOR, AUDIT_LIMIT = "simulated-auditor", 0.1
+AUDITED = {"october": ("2026-10-01", "2026-10-31"), "november": ("2026-11-01", "2026-11-30")}
 
 
 def connect_judge(url: str) -> None:
@@ -48,9 +52,9 @@ def fill() -> None:
     project = apply_project(spec).project
     samples = generate()
     # Some traffic is held back, for the visitor to send to the judges with the estimate in front of them.
-    _import(project, samples[:NOT_YET_JUDGED])
+    _import(project, [sample.record for sample in samples[:NOT_YET_JUDGED]])
     runs.hold_judging(project)
-    _import(project, samples[NOT_YET_JUDGED:])
+    _import(project, [sample.record for sample in samples[NOT_YET_JUDGED:]])
     run_checks(project)
     judge_project(project)
 
@@ -62,12 +66,13 @@ def fill() -> None:
             set_role(project, ensure_user(role), role)
         queue = draw_queue(project, Plan("first-sample", Queue.Purpose.CALIBRATION, size=QUEUE_SIZE, seed=1))
         _label(queue, by_candidate)
+        _audit(project, by_candidate)
         _rule(project, member_named(project, "simulated-lead"), by_candidate)
         draw_queue(project, Plan("practice", Queue.Purpose.TRAINING, size=5, seed=1))
 
 
-def _import(project: Project, samples: list[Sample]) -> None:
-    run_import(project.slug, [Source("demo", lambda: numbered_rows([s.record for s in samples]))], Mapping())
+def _import(project: Project, records: list[dict[str, Any]]) -> None:
+    run_import(project.slug, [Source("demo", lambda: numbered_rows(records))], Mapping())
 
 
 def _label(queue: Queue, samples: dict[int, Sample]) -> None:
@@ -81,7 +86,25 @@ def _label(queue: Queue, samples: dict[int, Sample]) -> None:
                 labels.submit(lease, read_answers(asked_in(lease), given))
 
 
+def _audit(project: Project, samples: dict[int, Sample]) -> None:
+    """Two finished rounds. Their labels come in as a file, which is quicker than one by one."""
+    records = {}
+    for name, (since, until) in AUDITED.items():
+        scope = {"since": since, "until": until}
+        queue = draw_queue(project, Plan(name, Queue.Purpose.AUDIT, overlap=1, seed=1, scope=scope, limit=AUDIT_LIMIT))
+        for candidate in queue.seats.filter(state=Seat.State.FREE).values_list("candidate", flat=True):
+            answers = simulated_answers(samples[candidate], AUDITOR, [claim.key for claim in queue.asked])
+            records[candidate] = samples[candidate].record | {
+                "label": {key: {AUDITOR: a} for key, a in answers.items()}
+            }
+    _import(project, list(records.values()))
+
+
 def _rule(project: Project, lead: Member, samples: dict[int, Sample]) -> None:
-    for dispute in list(disputes.open_disputes(project))[:-DISPUTES_LEFT_OPEN]:
+    """A few are left for the visitor, but none that would keep an audit from its verdict."""
+    still_open = disputes.open_disputes(project)
+    audited = Item.objects.filter(queue__purpose=Queue.Purpose.AUDIT).values("candidate")
+    left = list(still_open.exclude(subject__candidate__in=audited).values_list("id", flat=True))[:DISPUTES_LEFT_OPEN]
+    for dispute in still_open.exclude(id__in=left):
         proposal = rulings.Proposal(*simulated_ruling(samples[dispute.subject.candidate_id], dispute.claim.key))
         rulings.rule(lead, dispute.subject.sides, {(dispute.subject_id, dispute.claim_id): proposal})

@@ -34,6 +34,11 @@ class Receipt:
 
     counts: dict[str, int]
     notes: list[str]
+    candidates: set[int]
+    systems: list[str]
+    labelled: dict[
+        str, set[tuple[int, int | None]]
+    ]  # By claim: the candidates or pairs that came with a label or ruling.
 
 
 def import_sources(
@@ -59,7 +64,9 @@ def import_sources(
                 for chunk in staged.chunks():
                     writer.write(batch, chunk)
                 _publish(batch, actor, writer)
-    return Receipt(writer.counts(), notes + staged.notes + writer.notes())
+    return Receipt(
+        writer.counts(), notes + staged.notes + writer.notes(), writer.candidates, [*writer.systems], writer.labelled
+    )
 
 
 def _rehearse(project_name: str, staged: Staged, writer: "_Writer") -> None:
@@ -115,6 +122,8 @@ class _Writer:
         self._status: dict[int, str] = {}
         self._revised = self._outranked = 0
         self.systems: dict[str, None] = {}
+        self.candidates: set[int] = set()
+        self.labelled: defaultdict[str, set[tuple[int, int | None]]] = defaultdict(set)
 
     @transaction.atomic
     def begin(self, batch: Batch) -> None:
@@ -149,8 +158,13 @@ class _Writer:
 
         known = {place.candidate: place for place in stored if place.status == "known"}
         rows: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
-        for subject, (_, verdicts) in subjects.items():
+        self.candidates.update(place.candidate for place in stored)
+        rivals = {subject: rival for (_, rival), subject in pair_subjects.items()}
+        for subject, (candidate, verdicts) in subjects.items():
+            sides = (candidate, rivals.get(subject))
             for verdict in verdicts:
+                if verdict.kind != "grade":
+                    self.labelled[verdict.claim].add(sides)
                 rows[verdict.kind].append((subject, *self._chains[verdict[:3]], *verdict.values))
         known_subjects = [subject for subject, (candidate, _) in subjects.items() if candidate in known]
         for kind, kind_rows in rows.items():

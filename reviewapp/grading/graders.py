@@ -1,7 +1,7 @@
 """Grader versions, and which grader decides each claim."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from django.db.models import Max
@@ -19,6 +19,7 @@ from reviewapp.projects.rubric import current_claims
 class GradedClaim:
     claim: ClaimVersion
     graders: list[Grader]
+    earlier: list[Grader] = field(default_factory=list)  # Replaced versions, where a report asks for them.
 
     @cached_property
     def own_grader(self) -> Grader | None:

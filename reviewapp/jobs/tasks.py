@@ -2,10 +2,13 @@
 
 import time
 
+from django.utils import timezone
+
 from reviewapp.config.celery import app
 from reviewapp.grading import runs
 from reviewapp.grading.client import MissingKey
 from reviewapp.projects.models import Project
+from reviewapp.reviews.models import Schedule
 from reviewapp.workflows.catch_up import catch_up_chunk, projects_with_work
 from reviewapp.workflows.checking import check_some
 from reviewapp.workflows.judging import judge_project
@@ -18,6 +21,16 @@ TURN_SECONDS = 20
 def sweep() -> None:
     for project_id in projects_with_work().values_list("id", flat=True):
         _wake(project_id)
+    for schedule_id in Schedule.objects.filter(next_at__lte=timezone.now()).values_list("id", flat=True):
+        draw_audit.apply_async([schedule_id])
+
+
+@app.task(name="reviewapp.draw_audit")
+def draw_audit(schedule_id: int) -> None:
+    # Imported here, since drawing needs pandas and most workers never do.
+    from reviewapp.reviews.schedules import draw_due_round
+
+    draw_due_round(schedule_id)
 
 
 @app.task(name="reviewapp.work")

@@ -17,6 +17,7 @@ class Action(Enum):
     IMPORT = "import records"
     DRAW = "draw or change queues"
     MANAGE = "see or manage reviewers"
+    AUDIT = "plan audits"
     GRADE = "see or run grading"
     EXPLORE = "explore candidates"
 
@@ -24,7 +25,7 @@ class Action(Enum):
 _ALLOWED: dict[str, set[Action]] = {
     Role.LEAD: set(Action),
     Role.REVIEWER: {Action.LABEL},
-    Role.AUDITOR: {Action.LABEL, Action.READ_REPORT},
+    Role.AUDITOR: {Action.LABEL, Action.AUDIT, Action.READ_REPORT},
     Role.VIEWER: {Action.READ_REPORT},
 }
 

@@ -38,18 +38,23 @@ def _opposed(graded: GradedClaim, grades: QuerySet[Grade]) -> Q:
     return Q(claim=claim) & Q(*ways, _connector=Q.OR)
 
 
-def conflict_page(lead: Member, claim_key: str, *, looked_at: bool, page: int) -> Page:
-    """Of Conflicts, highest risk first.
+def not_yet_showable(member: Member) -> Q:
+    """Matches the withheld candidates, and those that others have yet to label, which may yet be disputed."""
+    if not members_who_may(member.project, Action.LABEL).exclude(pk=member.pk).exists():
+        return verdicts_withheld(member)
+    unfilled = Seat.objects.filter(candidate=OuterRef("pk"), state__in=Seat.UNFILLED, queue__state__in=Queue.LIVE)
+    return verdicts_withheld(member) | Q(Exists(unfilled))
 
-    Seeing a verdict would spoil a later blind ruling, so items that others have yet to label are left out.
-    """
+
+def conflict_page(lead: Member, claim_key: str, *, looked_at: bool, page: int) -> Page:
+    """Of Conflicts, highest risk first."""
     project = lead.project
     claims = [graded for graded in graded_claims(project) if graded.decider and claim_key in ("", graded.claim.key)]
     if not claims:
         return Page([])
     grades = Grade.objects.filter(subject=OuterRef("subject")).in_force(project.published_batch)
     second_looks = Exists(Ruling.objects.filter(subject=OuterRef("subject"), claim=OuterRef("claim"), blind=False))
-    hidden = Candidate.objects.filter(verdicts_withheld(lead))
+    hidden = Candidate.objects.filter(not_yet_showable(lead))
     rows = Reference.objects.filter(
         Q(*(_opposed(graded, grades) for graded in claims), _connector=Q.OR),
         both_current(project, "subject__"),
@@ -57,9 +62,6 @@ def conflict_page(lead: Member, claim_key: str, *, looked_at: bool, page: int) -
         *(~Exists(hidden.filter(pk=OuterRef(side))) for side in ("subject__candidate", "subject__rival")),
         subject__retired=False,
     )
-    if members_who_may(project, Action.LABEL).exclude(pk=lead.pk).exists():
-        unfilled = Seat.objects.filter(state__in=Seat.UNFILLED, queue__state__in=Queue.LIVE)
-        rows = rows.exclude(Exists(unfilled.filter(candidate=OuterRef("subject__candidate"))))
     deciding = grades.filter(grader__in=[graded.decider for graded in claims], grader__claim=OuterRef("claim"))
     by_risk = Case(*(When(subject__candidate__risk=risk, then=priority(risk)) for risk in ("", *RISKS)))
     ordered = rows.annotate(outcome=Subquery(deciding.values("outcome")[:1])).order_by(by_risk, "subject", "claim")

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import Count
 
+from reviewapp.cases.scope import Scope
 from reviewapp.core.decision import CAUSES, DECISIONS, FAULTS, HUMAN_REVIEW, POLICY, UNCERTAINTY, review_kind
-from reviewapp.reports.scope import Scope
 from reviewapp.reviews.models import Decision
 
 

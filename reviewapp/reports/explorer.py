@@ -9,8 +9,8 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviewapp.cases.models import Candidate, source_id_is
+from reviewapp.cases.scope import has_tag
 from reviewapp.core.errors import NotFound
-from reviewapp.core.judge_prompt import as_text
 from reviewapp.grading.graders import graded_claims
 from reviewapp.grading.models import Grade
 from reviewapp.projects.models import Member, Project
@@ -39,25 +39,10 @@ _FILTERS: dict[str, Callable[[Any], Q]] = {
     "cause": lambda why: Q(decision__automatic_causes__contains=f', "{why}"]'),
     "system": lambda system: Q(system=system),
     "risk": lambda risk: Q(risk=risk),
-    "tag": lambda tag: Q(tags__contains=json.dumps(_tag_parts(tag)[0])),
+    "tag": has_tag,
     "since": lambda day: Q(time__gte=_day(day)),
     "until": lambda day: Q(time__lte=_day(day) + timedelta(days=1, microseconds=-1)),
 }
-
-
-def _tag_parts(tag: str) -> tuple[str, str | None]:
-    name, equals, value = tag.partition("=")
-    return name.strip().casefold(), value.strip().casefold() if equals else None
-
-
-def _has_tag(candidate: Candidate, tag: str) -> bool:
-    name, wanted = _tag_parts(tag)
-    if name not in candidate.tags:
-        return False
-    value = candidate.tags[name]
-    return wanted is None or wanted in (
-        as_text(one).casefold() for one in (value if isinstance(value, list) else [value])
-    )
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -98,8 +83,7 @@ def matching(lead: Member, filters: dict[str, Any], before: int | None = None) -
     return (
         candidate
         for candidate in _newest_first(candidates, before)
-        if ("tag" not in chosen or _has_tag(candidate, chosen["tag"]))
-        and ("text" not in chosen or _has_text(candidate, chosen["text"]))
+        if "text" not in chosen or _has_text(candidate, chosen["text"])
     )
 
 

@@ -22,9 +22,15 @@ class Finding:
 
 def percent(share: float) -> str:
     """Never rounds to 0% or 100% a share that is neither."""
+    if share < 0:
+        return f"−{percent(-share)}"
     if 0 < share < 0.001 or 0.999 < share < 1:
         return "<0.1%" if share < 0.5 else ">99.9%"
     return f"{share:.1%}".replace(".0%", "%")
+
+
+def points(difference: float) -> str:
+    return f"{100 * difference:.1f} points".replace(".0 ", " ")
 
 
 def coefficient(value: float, digits: int = 4) -> str:
@@ -52,7 +58,7 @@ def reviewers_finding(reviewers: dict[str, Any], *, ordered: bool) -> Finding:
     if alpha["low"] >= TENTATIVE:
         return Finding("good", "Reviewers agree well" if alpha["value"] >= RELIABLE else "Reviewers mostly agree", seen)
     if alpha["high"] < TENTATIVE:
-        return Finding("bad", "Reviewers often disagree", f"{seen} Make the claim clearer before you tune a judge.")
+        return Finding("bad", "Reviewers often disagree", f"{seen} Fix the rubric before the judge.")
     if alpha["value"] >= TENTATIVE:
         return Finding("warn", "Reviewers seem to agree", f"{seen} More labels are needed to be sure.")
     return Finding(
@@ -70,7 +76,12 @@ def grader_finding(grader: dict[str, Any], passing: list[str]) -> Finding:
     ]
     if not cells:
         return Finding("none", "Not yet compared with people", "No item has both its verdict and a human reference.")
-    errors = _errors(cells, passing) if passing else ""
+    if grader["accuracy"]["value"] is None:
+        return Finding("none", "Not enough labels yet", f"Its figures are withheld: {grader['accuracy']['why']}.")
+    # In a weighted sample the counts hold far more failures than the traffic does, so they would mislead.
+    errors = (
+        "" if not passing else _error_rates(grader) if grader["confusion"].get("shares") else _errors(cells, passing)
+    )
     kappa, accuracy = grader.get("kappa_quadratic", grader["kappa"]), percent(grader["accuracy"]["value"])
     verdicts, references = {said for _, said, _ in cells}, {human for human, _, _ in cells}
     if len(references) == 1:
@@ -92,6 +103,16 @@ def grader_finding(grader: dict[str, Any], passing: list[str]) -> Finding:
         "warn",
         "Seems to agree with people" if kappa["value"] >= TENTATIVE else "Agrees with people only in part",
         detail,
+    )
+
+
+def _error_rates(grader: dict[str, Any]) -> str:
+    forms = {
+        "false_accept": "It passes about {} of what people fail.",
+        "false_reject": "It fails about {} of what they pass.",
+    }
+    return " ".join(
+        form.format(percent(grader[key]["value"])) for key, form in forms.items() if grader[key]["value"] is not None
     )
 
 

@@ -1,76 +1,89 @@
 """Each grader of a claim against the human reference."""
 
-from collections import Counter, defaultdict
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import pandas as pd
-from django.db.models import Count
 
+from reviewapp.core import stats
 from reviewapp.core.judge import ORDER_SENSITIVE
 from reviewapp.core.scale import NON_LABELS
-from reviewapp.core.stats.graders import grader_quality
 from reviewapp.core.stats.rates import rate
 from reviewapp.grading.graders import GradedClaim
-from reviewapp.grading.models import Grade, Grader
+from reviewapp.grading.models import Grader, Resolution
+from reviewapp.projects.models import ClaimVersion
+from reviewapp.reports.population import Population
+from reviewapp.reports.quality import grader_pass_rate, main_systems
 from reviewapp.reports.samples import Sample
-from reviewapp.reports.scope import Scope
-
-# By grader: counts of (resolution, outcome).
-Outcomes = dict[int, Counter[tuple[int | None, str]]]
 
 
-def outcome_counts(scope: Scope, claims: list[GradedClaim]) -> Outcomes:
-    counts: Outcomes = defaultdict(Counter)
-    for pairs in {graded.claim.pairwise for graded in claims if graded.graders}:
-        grades = Grade.objects.filter(scope.subjects(pairs=pairs)).in_force(scope.project.published_batch)
-        for grader, resolution, outcome, count in grades.values_list("grader", "resolution", "outcome").annotate(
-            Count("id")
-        ):
-            counts[grader][resolution, outcome] = count
-    return counts
+class Version(NamedTuple):
+    """`grades` has a row for each subject, empty where this version gave none."""
+
+    name: str
+    grader: Grader
+    resolution: Resolution | None
+    grades: pd.DataFrame
 
 
-def grader_reports(scope: Scope, graded: GradedClaim, sample: Sample, outcomes: Outcomes) -> dict[str, Any]:
+def versions(graded: GradedClaim, population: Population, subjects: pd.DataFrame) -> Iterator[Version]:
     """A judge whose alias has resolved to several models is several versions, and they are never pooled."""
-    claim, own = graded.claim, graded.own_grader
-    reports = {}
-    for grader in graded.graders:
-        name = f"{grader.name} (imported)" if own and grader != own and grader.name == own.name else grader.name
-        resolutions = list(grader.resolutions.order_by("-last_answered_at", "-id")) if grader == own else []
-        paired = _beside_references(scope, grader, sample)
+    own = graded.own_grader
+    for grader in [*graded.graders, *graded.earlier]:
+        imported = grader.kind == Grader.Kind.IMPORTED
+        name = f"{grader.name} (imported)" if own and imported and grader.name == own.name else grader.name
+        resolutions = list(grader.resolutions.order_by("-last_answered_at", "-id")) if grader.kind == "judge" else []
+        grades = population.grades_on(subjects, grader)
         for age, resolution in enumerate(resolutions or [None]):
             # Errors and skips have no model, and stand with the latest version.
-            ids = {resolution.id if resolution else 0} | ({0} if age == 0 else set())
-            counts = Counter[str]()
-            for (resolution_id, outcome), count in outcomes[grader.id].items():
-                counts[outcome] += count * ((resolution_id or 0) in ids)
-            number = resolution.number if resolution else grader.number
-            if age and not counts.total():
-                continue
-            reports[f"{name} (version {number})" if age else name] = {
-                "kind": grader.kind,
-                "version": number,
-                **({"model": resolution.model} if resolution else {}),
-                "decides": bool(claim.passing) and grader == graded.decider,
-                "outcomes": {outcome: counts[outcome] for outcome in (*claim.labels, *NON_LABELS) if counts[outcome]},
-                **grader_quality(paired[paired["resolution"].isin(ids)], claim.scale),
-                **(_order_agreement(scope, grader, resolution.id) if resolution and claim.pairwise else {}),
-            }
-    return reports
+            its_own = (grades["resolution"] == getattr(resolution, "id", 0)) | (
+                grades["resolution"].isna() & (age == 0)
+            )
+            its_grades = grades.where(its_own) if len(resolutions) > 1 else grades
+            if age == 0 and grader.current:
+                yield Version(name, grader, resolution, its_grades)
+            elif its_grades["outcome"].notna().any():
+                yield Version(f"{name} (version {(resolution or grader).number})", grader, resolution, its_grades)
 
 
-def _beside_references(scope: Scope, grader: Grader, sample: Sample) -> pd.DataFrame:
-    referenced = grader.claim.reference_set.values("subject")
-    rows = Grade.objects.filter(grader=grader, subject__in=referenced).in_force(scope.project.published_batch)
-    grades = pd.DataFrame(
-        list(rows.values_list("subject", "outcome", "resolution")), columns=["subject", "outcome", "resolution"]
-    )
-    return sample.settled.merge(grades.fillna({"resolution": 0}), on="subject")
+def grader_report(graded: GradedClaim, version: Version, subjects: pd.DataFrame, sample: Sample) -> dict[str, Any]:
+    claim, (_, grader, resolution, grades) = graded.claim, version
+    outcomes, rows = grades["outcome"], sample.graded(grades["outcome"])
+    report = {
+        "kind": grader.kind,
+        "version": (resolution or grader).number,
+        **({"model": resolution.model} if resolution else {}),
+        "decides": bool(claim.passing) and grader == graded.decider,
+        "outcomes": _counts(outcomes, claim),
+        "sample_outcomes": _counts(rows["outcome"][rows["reference"].notna()], claim),
+        "pass_rate": grader_pass_rate(subjects, outcomes, claim.scale),
+        **stats.grader_quality(rows, claim.scale, sample.sizes, sample.traffic(outcomes)),
+    }
+    if resolution and claim.pairwise:
+        # Counted before a flip becomes a TIE, on the pairs that got a verdict in both orders.
+        both = outcomes.isin(claim.labels)
+        why = "no pair has a verdict in both orders"
+        report["order_agreement"] = rate(grades["flag"][both] != ORDER_SENSITIVE, subjects["case"][both], why)
+    scored = rows.assign(score=grades["score"].reindex(rows.index))
+    if claim.passing and (scored["score"].notna() & scored["reference"].notna()).any():
+        in_use = _threshold(grader, claim)
+        report["threshold_curve"] = stats.threshold_curve(scored, claim.scale, sample.sizes, in_use)
+        report["threshold_curve"]["threshold"] = in_use[0] if in_use else None
+    if report["decides"] and sample.labelled and len(systems := main_systems(subjects)) > 1:
+        report["systems"] = {name: _errors_on(sample.within(index), outcomes, claim) for name, index in systems.items()}
+    return report
 
 
-def _order_agreement(scope: Scope, judge: Grader, resolution: int) -> dict[str, Any]:
-    """Counted before a flip becomes a TIE, on the pairs that got a verdict in both orders."""
-    grades = Grade.objects.filter(scope.subjects(pairs=True), resolution=resolution, outcome__in=judge.claim.labels)
-    rows = list(grades.in_force(scope.project.published_batch).values_list("flag", "subject__candidate__case"))
-    same = [flag != ORDER_SENSITIVE for flag, _ in rows]
-    return {"order_agreement": rate(same, [case for _, case in rows], "no pair has a verdict in both orders")}
+def _counts(outcomes: pd.Series, claim: ClaimVersion) -> dict[str, int]:
+    counts = outcomes.value_counts()
+    return {outcome: int(counts[outcome]) for outcome in (*claim.labels, *NON_LABELS) if counts.get(outcome)}
+
+
+def _threshold(grader: Grader, claim: ClaimVersion) -> list[float]:
+    if grader.kind == Grader.Kind.JUDGE:
+        return [scoring["threshold"]] if (scoring := grader.config["settings"]["score"]) else []
+    return [claim.threshold] if claim.kind == "binary" else []
+
+
+def _errors_on(sample: Sample, outcomes: pd.Series, claim: ClaimVersion) -> dict[str, Any]:
+    return stats.error_rates(sample.graded(outcomes), claim.scale, sample.sizes, sample.traffic(outcomes))

@@ -1,82 +1,108 @@
-"""Choosing the labelled items that a claim's graders are scored on."""
+"""Choosing the labelled items that a claim's figures rest on, and the traffic that they stand for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import pandas as pd
-from django.db.models import Exists, F, Max, Min, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from reviewapp.cases.models import Candidate, Subject
+from reviewapp.cases.models import Subject
 from reviewapp.core.sampling import BLOCK_SIZE
-from reviewapp.core.text import counted
+from reviewapp.core.stats.strata import Sizes, Traffic
+from reviewapp.core.text import counted, listed
 from reviewapp.projects.models import ClaimVersion
-from reviewapp.reports.scope import Scope
+from reviewapp.reviews import strata
 from reviewapp.reviews.models import Item, Label, Queue, Reference, Seat
+from reviewapp.reviews.queues import drawn_queues
+from reviewapp.storage.frames import read_frame
+
+# With fewer labels than this, a draw does not displace an older one by covering more traffic.
+ENOUGH_TO_PREFER = 30
 
 
 @dataclass(frozen=True)
 class Sample:
-    """`references` has the columns subject, candidate, case, source and reference."""
+    """`rows` are the subjects that reviewers have reached, with the columns source, reference and stratum added.
+
+    `frame` gives the stratum of every subject that a random sample stands for.
+    """
 
     kind: Literal["all", "random", "labelled"]
-    references: pd.DataFrame
-    description: str
+    rows: pd.DataFrame
+    description: str = ""
+    frame: pd.Series | None = None
+    queues: list[Queue] = field(default_factory=list)
     unfinished: bool = False
+    not_covered: int = 0
 
     @property
     def describes_traffic(self) -> bool:
         return self.kind != "labelled"
 
     @property
-    def settled(self) -> pd.DataFrame:
-        return self.references[self.references["reference"].notna()]
+    def labelled(self) -> int:
+        return int(self.rows["source"].notna().sum())
+
+    def within(self, subjects: pd.Index) -> "Sample":
+        frame = None if self.frame is None else self.frame[self.frame.index.isin(subjects)]
+        return replace(self, rows=self.rows[self.rows.index.isin(subjects)], frame=frame)
+
+    def graded(self, outcomes: pd.Series) -> pd.DataFrame:
+        return self.rows.assign(outcome=outcomes.reindex(self.rows.index).astype("str"))
+
+    @property
+    def sizes(self) -> Sizes | None:
+        return None if self.frame is None else {str(name): int(n) for name, n in self.frame.value_counts().items() if n}
+
+    def traffic(self, outcomes: pd.Series) -> Traffic | None:
+        if self.frame is None:
+            return None
+        counts = pd.DataFrame({"stratum": self.frame, "outcome": outcomes.reindex(self.frame.index)}).value_counts()
+        traffic: dict[str, dict[str, int]] = {}
+        for (stratum, outcome), count in counts[counts > 0].to_dict().items():
+            traffic.setdefault(stratum, {})[outcome] = count
+        return traffic
 
     def summary(self) -> dict[str, Any]:
-        sources = self.references["source"].value_counts()
+        sources, labelled = self.rows["source"].value_counts(), self.rows["stratum"][self.rows["reference"].notna()]
+        sizes = sorted((self.sizes or {}).items())
         return {
             "kind": self.kind,
             "description": self.description,
-            "provisional": self.unfinished or len(self.settled) < len(self.references),
+            "provisional": self.unfinished or bool(self.rows["reference"].isna().any()),
             "references": {source: int(sources.get(source, 0)) for source in Reference.Source.values},
+            "unlabelled": len(self.rows) - self.labelled,
+            "not_covered": self.not_covered,
+            "draws": [queue.name for queue in self.queues],
+            "strata": [{"name": name, "size": size, "labelled": int((labelled == name).sum())} for name, size in sizes],
         }
 
 
-def choose_sample(scope: Scope, claim: ClaimVersion, candidates: int) -> Sample:
-    """Every candidate if all are labelled, else one random draw, else whatever is labelled, marked as such.
+def read_references(claim: ClaimVersion, subjects: QuerySet[Subject] | None = None) -> pd.DataFrame:
+    columns = {"subject": ("subject", "int64"), "source": ("source", "str"), "reference": ("value", "str")}
+    rows = Reference.objects.filter(claim=claim)
+    return read_frame(rows if subjects is None else rows.filter(subject__in=subjects), **columns).set_index("subject")
 
-    Audit and escalation queues draw from one decision only, so their labels would distort any error rate.
+
+def choose_sample(claim: ClaimVersion, subjects: pd.DataFrame) -> Sample:
+    """Every subject if all are labelled, else random draws, else whatever is labelled, marked as such.
+
+    Other queues choose their items by verdict or by slice, so their labels count only where a draw has the item too.
     """
-    pairs = claim.pairwise
-    subjects = Subject.objects.filter(scope.subjects(pairs=pairs, through=""), each=claim.each)
-    total = subjects.count() if pairs or claim.each else candidates
-    rows = Reference.objects.filter(scope.subjects(pairs=pairs), claim=claim)
-    references = pd.DataFrame(
-        list(rows.values_list("subject", "subject__candidate", "subject__candidate__case", "source", "value")),
-        columns=["subject", "candidate", "case", "source", "reference"],
-    )
-    if total and len(references) == total:
-        noun = "pair" if pairs else "element" if claim.each else "candidate"
-        return Sample("all", references, f"all {counted(total, noun)}")
-
-    queues = claim.queues.filter(purpose=Queue.Purpose.CALIBRATION).exclude(state=Queue.State.DRAWING).order_by("-id")
-    draws = [(q, references[references["subject"].isin(_reached(q, claim))]) for q in queues if len(references)]
-    queue, drawn = max(draws, key=lambda draw: len(draw[1]), default=(None, references))
-    if queue is None or drawn.empty:
-        picked = references["subject"].isin(
-            list(rows.filter(only_hand_picked(claim)).values_list("subject", flat=True))
-        )
-        description = f"these {counted(sum(~picked), 'labelled item')}, which are not known to be a random sample"
-        if picked.any():
-            description += f" (leaving out {counted(sum(picked), 'hand-picked item')})"
-        return Sample("labelled", references[~picked], description)
-
-    description = f"{counted(len(drawn), 'item')} from the random sample “{queue.name}”"
-    if others := len(references) - len(drawn):
-        description += f" (leaving out {counted(others, 'other labelled item')})"
-    if later := Candidate.objects.filter(scope.matches(), batch__gt=queue.frame_batch).count():
-        description += f", which does not cover the {counted(later, 'candidate')} imported since"
-    asking = claim.queues.filter(Q(pk=queue.pk) | Q(purpose=Queue.Purpose.FOLLOW_UP), state__in=Queue.LIVE)
-    return Sample("random", drawn, description, Seat.objects.filter(queue__in=asking, state__in=Seat.UNFILLED).exists())
+    references = read_references(claim)
+    labelled = subjects.join(references, how="inner").assign(stratum="")
+    noun = "pair" if claim.pairwise else "element" if claim.each else "candidate"
+    if len(subjects) and len(labelled) == len(subjects):
+        return Sample("all", labelled, f"all {counted(len(subjects), noun)}")
+    draws = [_drawn(queue, claim, subjects, references) for queue in _calibrations(claim)] if len(labelled) else []
+    if chosen := _disjoint([draw for draw in draws if draw.labelled]):
+        return _added_up(chosen, len(labelled), len(subjects), noun)
+    hand_picked = Reference.objects.filter(only_hand_picked(claim), claim=claim).values_list("subject", flat=True)
+    picked = labelled.index.isin(list(hand_picked))
+    description = f"these {counted(int((~picked).sum()), 'labelled item')}, which are not known to be a random sample"
+    if picked.any():
+        description += f" (leaving out {counted(int(picked.sum()), 'hand-picked item')})"
+    return Sample("labelled", labelled[~picked], description)
 
 
 def only_hand_picked(claim: ClaimVersion) -> Q:
@@ -84,17 +110,90 @@ def only_hand_picked(claim: ClaimVersion) -> Q:
     if not claim.queues.filter(purpose=Queue.Purpose.PICKED).exists():
         return Q(pk__in=[])
     items = Item.objects.filter(candidate=OuterRef("subject__candidate"), queue__claims=claim)
-    drawn = items.exclude(queue__purpose__in=[Queue.Purpose.PICKED, *Queue.PRACTICE])
+    drawn = items.exclude(queue__purpose__in=[Queue.Purpose.PICKED, Queue.Purpose.FOLLOW_UP, *Queue.PRACTICE])
     imported = Label.objects.filter(subject=OuterRef("subject"), claim=claim, batch__gt=0)
     return Q(Exists(items.filter(queue__purpose=Queue.Purpose.PICKED)), ~Exists(drawn), ~Exists(imported))
 
 
-def _reached(queue: Queue, claim: ClaimVersion) -> list[int]:
-    """The subjects in the blocks that reviewers have got to. Reused labels beyond them are no fair sample."""
-    free = queue.seats.filter(state=Seat.State.FREE).aggregate(block=Min("block"))["block"]
-    items = queue.items.all()
-    if free is not None:
-        worked = queue.leases.exclude(answers_digest="").aggregate(block=Max("seat__block"))["block"]
-        items = items.filter(rank__lt=BLOCK_SIZE * max(free, 0 if worked is None else worked + 1))
-    own = {"candidate__subjects__rival": F("rival")} if claim.pairwise else {}
-    return list(items.filter(**own).values_list("candidate__subjects", flat=True))
+def _calibrations(claim: ClaimVersion) -> list[Queue]:
+    queues = drawn_queues(claim.project).filter(purpose=Queue.Purpose.CALIBRATION).prefetch_related("claims")
+    return [queue for queue in queues if claim in queue.asked or claim.id in queue.earlier_claims]
+
+
+def _drawn(queue: Queue, claim: ClaimVersion, subjects: pd.DataFrame, references: pd.DataFrame) -> Sample:
+    frame = subjects["item"].map(strata.members(queue.strata.all())).dropna().astype("category")
+    items = (
+        read_frame(
+            queue.items.all(),
+            id=("id", "int64"),
+            rank=("rank", "int64"),
+            candidate=("candidate", "int64"),
+            rival=("rival", "float64"),
+        )
+        .fillna({"rival": 0})
+        .astype({"rival": "int64"})
+    )
+    answered = Reference.objects.filter(claim=claim).values_list("subject__candidate", "subject__rival")
+    answered_sides = {(candidate, rival or 0) for candidate, rival in answered}
+    items["labelled"] = pd.MultiIndex.from_frame(items[["candidate", "rival"]]).isin(answered_sides)
+    items["served"] = items["id"].isin(
+        list(queue.leases.exclude(answers_digest="", skip="").values_list("item", flat=True))
+    )
+    unaskable = queue.seats.filter(state__in=[Seat.State.DROPPED, Seat.State.VOID]).values_list("item", flat=True)
+    items["unaskable"] = items["id"].isin(list(unaskable))
+    # Once a queue has moved on to a new version, its later items say nothing of the old one.
+    reached = _reached(items.sort_values("rank")) if claim in queue.asked else items[items["labelled"]]
+    inside = subjects.loc[frame.index].assign(stratum=frame.astype("str")).reset_index()
+    rows = inside.merge(reached[["candidate", "rival"]]).set_index("subject").join(references)
+    asking = claim.queues.filter(Q(pk=queue.pk) | Q(purpose=Queue.Purpose.FOLLOW_UP), state__in=Queue.LIVE)
+    unfinished = Seat.objects.filter(queue__in=asking, state__in=Seat.UNFILLED).exists()
+    return Sample("random", rows, frame=frame, queues=[queue], unfinished=unfinished)
+
+
+def _reached(items: pd.DataFrame) -> pd.DataFrame:
+    """The items, in rank order, that reviewers have got to. Reused labels came for other reasons, so count only there.
+
+    The block in hand is served in shuffled order. Its served items are a random part of it, unless some were reused.
+    """
+    blocks = items["rank"] // BLOCK_SIZE
+    in_hand = blocks[items["served"]].max() if items["served"].any() else 0
+    unbroken = (items["labelled"] | items["served"] | items["unaskable"] | (blocks < in_hand)).cummin()
+    reused = (items["labelled"] & ~items["served"] & (blocks == in_hand)).any()
+    return items[unbroken | (items["served"] & (not reused))]
+
+
+def _is_complete(draw: Sample) -> bool:
+    return set(draw.rows["stratum"][draw.rows["reference"].notna()]) == set(draw.sizes or ())
+
+
+def _disjoint(draws: list[Sample]) -> list[Sample]:
+    """The best draw, and any others that are about other traffic. Draws that overlap are never pooled."""
+
+    def merit(draw: Sample) -> tuple[Any, ...]:
+        covered = sum((draw.sizes or {}).values())
+        return _is_complete(draw), covered * (draw.labelled >= ENOUGH_TO_PREFER), draw.labelled, draw.queues[0].id
+
+    chosen: list[Sample] = []
+    for draw in sorted(draws, key=merit, reverse=True):
+        apart = all(draw.frame is not None and not other.within(draw.frame.index).sizes for other in chosen)
+        if not chosen or (apart and _is_complete(draw)):
+            chosen.append(draw)
+    return sorted(chosen, key=lambda draw: draw.queues[0].id)
+
+
+def _added_up(draws: list[Sample], labelled: int, total: int, noun: str) -> Sample:
+    queues = [draw.queues[0] for draw in draws]
+    prefixes = [f"{queue.name}: " if len(draws) > 1 else "" for queue in queues]
+    named = list(zip(prefixes, draws, strict=True))
+    rows = pd.concat(draw.rows.assign(stratum=prefix + draw.rows["stratum"]) for prefix, draw in named)
+    frames = [draw.frame.cat.rename_categories(prefix.__add__) for prefix, draw in named if draw.frame is not None]
+    frame = pd.concat(frames).astype("category")
+    sample = Sample("random", rows, "", frame, queues, any(draw.unfinished for draw in draws), total - len(frame))
+    names = listed(f"“{queue.name}”" for queue in queues)
+    how = "declared random" if all(queue.declared for queue in queues) else "random"
+    description = f"{counted(sample.labelled, 'item')} from the {how} sample{'s' * (len(queues) > 1)} {names}"
+    if others := labelled - sample.labelled:
+        description += f" (leaving out {counted(others, 'other labelled item')})"
+    if sample.not_covered:
+        description += f", which does not cover {sample.not_covered:,} of the {counted(total, noun)}"
+    return replace(sample, description=description)

@@ -5,7 +5,7 @@ from typing import Any
 
 from reviewapp.core.decision import HUMAN_REVIEW
 from reviewapp.core.text import counted, listed
-from reviewapp.reports import glossary
+from reviewapp.reports import answers, glossary
 from reviewapp.reports.findings import figure_text, grader_finding, reviewers_finding
 
 INTERVAL_NOTE = "\nBrackets hold 95% intervals."
@@ -19,9 +19,17 @@ def report_lines(report: dict[str, Any]) -> Iterator[str]:
         yield f"The graders left {left:,} to people ({_counts(kinds)})"
     if report["pending_grading"]:
         yield f"Waiting to be graded: {report['pending_grading']:,}"
+    for question, finding in answers.four_answers(report) if report["claims"] else ():
+        yield f"\n{question} {finding.headline}. {finding.detail}".rstrip()
+    if report["overall"]:
+        yield "\nThe whole rubric"
+        yield from _rate_lines(report["overall"])
     for key, claim in report["claims"].items():
         yield f"\n{key} (version {claim['version']})"
         yield from claim_lines(claim)
+    for audit in report["audits"]["rounds"]:
+        finding = answers.round_finding(audit)
+        yield f"\nAudit {audit['name']}: {finding.headline}. {finding.detail}"
     yield INTERVAL_NOTE
 
 
@@ -37,7 +45,7 @@ def claim_lines(claim: dict[str, Any]) -> Iterator[str]:
     for pair in reviewers["pairs"]:
         yield _row(f"Kappa, {pair['a']} and {pair['b']}", figure_text(pair["kappa"]))
     yield f"  On {sample['description']}{' (provisional)' if sample['provisional'] else ''}:"
-    yield from _figure_lines(claim, (glossary.PASS_RATE,))
+    yield from _rate_lines(claim)
     for name, grader in claim["graders"].items():
         finding = grader_finding(grader, claim["passing"])
         yield f"  {name}: {finding.headline}. {finding.detail}"
@@ -46,6 +54,16 @@ def claim_lines(claim: dict[str, Any]) -> Iterator[str]:
         labels = grader["confusion"]["labels"]
         for label, counts in zip(labels, grader["confusion"]["rows"], strict=True):
             yield _row(f"People said {label}", _counts(dict(zip(labels, counts, strict=True))))
+
+
+def _rate_lines(block: dict[str, Any]) -> Iterator[str]:
+    shares = [(term.name, figure) for term, figure in glossary.pass_figures(block)]
+    for name, system in block.get("systems", {}).items():
+        shares += [(f"{name}, by the grader", system["grader_pass_rate"]), (f"{name}, by people", system["pass_rate"])]
+    shares += [(f"Failures that are {row['reason']}", row["share"]) for row in block.get("reasons", ())]
+    yield from (_row(name, figure_text(figure, share=True)) for name, figure in shares)
+    for finding in map(answers.meeting_finding, block.get("win_rates", ())):
+        yield f"    {finding.headline}. {finding.detail}"
 
 
 def _figure_lines(block: dict[str, Any], terms: tuple[glossary.Term, ...]) -> Iterator[str]:

@@ -90,8 +90,9 @@ def better_left_to_others(lead: Member, questions: dict[Key, int], disputed: Col
         return {}
     labelled = labellers(lead.project, {subject for subject, _ in questions})
     looks = Reveal.objects.filter(candidate__in=list(questions.values()), saw=Reveal.Saw.VERDICTS)
-    seen, reasons = set(looks.values_list("candidate", "member")), {}
+    seen_at, reasons = list(looks.values_list("candidate", "member", "newest_claim")), {}
     for key, candidate in questions.items():
+        seen = {(looked_at, member) for looked_at, member, newest in seen_at if newest >= key[1]}
         neutral = [other for other in others if (*key, other.id) not in labelled]
         unaware = [other for other in neutral if (candidate, other.id) not in seen]
         if (*key, lead.id) in labelled and neutral:

@@ -37,7 +37,7 @@ class Entry:
     awaiting_label: bool = False
     reference: Reference | None = None
     ruling: Ruling | None = None
-    earlier_rulings: list[Ruling] = field(default_factory=list)
+    earlier_rulings: list[tuple[Ruling, bool]] = field(default_factory=list)  # And whether it is still the reference.
     lessons: set[str] = field(default_factory=set)
 
     @property
@@ -80,12 +80,13 @@ def open_docket(lead: Member, sides: list[int], *, swapped: bool = False) -> Doc
         entry.reference = reference
     for lesson, entry in each_with_entry(Lesson.objects.filter(active=True)):
         entry.lessons.add(lesson.kind)
-    standing = last_words(rulings_in_force(project, subjects)).values()
+    in_force = rulings_in_force(project, subjects)
+    standing = last_words(in_force).values()
     for ruling, entry in each_with_entry(Ruling.objects.filter(batch__lte=project.published_batch).order_by("-id")):
         if ruling in standing:
             entry.ruling = ruling
         else:
-            entry.earlier_rulings.append(ruling)
+            entry.earlier_rulings.append((ruling, ruling.blind and ruling in in_force))
     for key, opinions in _opinions(lead, sides[0], subjects, swapped).items():
         if key in entries:
             entries[key].opinions = opinions

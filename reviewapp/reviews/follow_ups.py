@@ -1,6 +1,7 @@
 """Asking about an item again: for one more label on a dispute, or under a new version of a claim."""
 
 from collections import Counter
+from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
@@ -9,12 +10,15 @@ from reviewapp.cases.candidates import lock_candidates
 from reviewapp.core import sampling
 from reviewapp.core.errors import BadInput, Conflict
 from reviewapp.projects import history
-from reviewapp.projects.access import Action, members_who_may
+from reviewapp.projects.access import Action, may, members_who_may
 from reviewapp.projects.models import ClaimVersion, Member, Project
 from reviewapp.reviews import disputes, draws, seats
 from reviewapp.reviews.models import Dispute, Item, Label, Queue, Reference, Seat
-from reviewapp.reviews.queues import Terms
+from reviewapp.reviews.queues import Terms, live_queues, set_state
 from reviewapp.reviews.reveals import has_seen, reveal
+
+# Reviewers see the name, so it does not say that a tie is being broken.
+MORE = "assorted"
 
 
 def ask_one_more(lead: Member, dispute: Dispute) -> None:
@@ -31,14 +35,17 @@ def _ask_one_more(lead: Member, dispute: Dispute) -> None:
     if this.filter(disputes.awaiting_label()).exists():
         return
     voices = {member for _, asked, member in disputes.labellers(lead.project, [subject.id]) if asked == claim.id}
-    people = members_who_may(lead.project, Action.LABEL).exclude(id__in=[lead.id, *voices])
-    able = [p for p in people if claim.requires in (None, *p.qualifications) and not has_seen(p.id, subject.sides)]
-    if not able or not seats.shown_as_examples(lead.project_id).isdisjoint(subject.sides):
-        raise Conflict("nobody else in the project could label this item blind")
     items = Item.objects.filter(candidate=subject.candidate_id, rival=subject.rival_id, queue__claims=claim)
+    terms = _terms_of(Queue.objects.filter(items__in=items).exclude(purpose__in=Queue.PRACTICE), lead)
+    needed = {*terms.requires, *filter(None, [claim.requires])}
+    people = members_who_may(lead.project, Action.LABEL).exclude(id__in=[lead.id, *voices])
+    able = [p for p in people if needed <= p.qualifications.keys() and not has_seen(p.id, subject.sides, claim.id)]
+    if not able or not seats.shown_as_examples(lead.project_id, claim.created_at).isdisjoint(subject.sides):
+        raise Conflict(f"nobody else in the project {'is qualified to' if needed else 'could'} label this item blind")
     open_items = items.filter(queue__state=Queue.State.OPEN).exclude(queue__purpose__in=Queue.PRACTICE)
     item = next((item for item in open_items if _could_take(item, able)), None)
-    queue = item.queue if item else _queue_for_more(lead, claim)
+    # The named reviewers have all spoken, so this goes to anyone with the qualifications.
+    queue = item.queue if item else _queue_for_more(claim, replace(terms, reviewers=[]))
     with transaction.atomic():
         lock_candidates(subject.sides)
         if not this.exists():
@@ -53,7 +60,7 @@ def _ask_one_more(lead: Member, dispute: Dispute) -> None:
         block = item.seats.values_list("block", flat=True).first() or 0
         # With a seat of their own, those who have spoken cannot be given the new one.
         for member in voices - set(item.seats.values_list("member", flat=True)):
-            seats.add_seat(item, block, member_id=member, state=Seat.State.DONE)
+            seats.add_seat(item, block, member_id=member, state=Seat.State.BARRED)
         seats.add_seat(item, block, extra=True)
         seats.look_back(queue.id, block)
         disputes.let_go(lead)
@@ -65,17 +72,24 @@ def _could_take(item: Item, people: list[Member]) -> bool:
     return any(item.queue.admits(person) and person.id not in seated for person in people)
 
 
-def _queue_for_more(lead: Member, claim: ClaimVersion) -> Queue:
-    queues = claim.queues.filter(purpose=Queue.Purpose.FOLLOW_UP, state=Queue.State.OPEN, reviewers=[], requires=[])
-    return queues.filter(name__startswith="more-").first() or draws.fill_queue(
-        _start(lead.project, f"more-{claim.key}", Queue.Purpose.FOLLOW_UP, claim, 1, lead), [], lead
+def _terms_of(queues: QuerySet[Queue], owner: Member | None) -> Terms:
+    """Whoever follows up on these queues needs what their reviewers needed."""
+    terms = [Terms.of(queue) for queue in queues]
+    named = {member for each in terms for member in each.reviewers if may(member, Action.LABEL)}
+    requires = sorted({name for each in terms for name in each.requires})
+    return Terms(owner, list(named) if all(each.reviewers for each in terms) else [], requires)
+
+
+def _queue_for_more(claim: ClaimVersion, terms: Terms) -> Queue:
+    queues = claim.queues.filter(purpose=Queue.Purpose.FOLLOW_UP, state=Queue.State.OPEN, name__startswith=MORE)
+    return queues.filter(reviewers=[], requires=terms.requires).first() or draws.fill_queue(
+        _start(MORE, Queue.Purpose.FOLLOW_UP, claim, 1, terms), [], terms.owner
     )
 
 
-def _start(project: Project, stem: str, purpose: str, claim: ClaimVersion, overlap: int, actor: Member | None) -> Queue:
-    taken = set(project.queues.values_list("name", flat=True))
-    name = next(name for n in range(1, len(taken) + 2) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
-    return draws.start_queue(project, draws.Plan(name, purpose, overlap=overlap), [claim], Terms(owner=actor))
+def _start(stem: str, purpose: str, claim: ClaimVersion, overlap: int, terms: Terms) -> Queue:
+    plan = draws.Plan(draws.free_name(claim.project, stem), purpose, overlap=overlap)
+    return draws.start_queue(claim.project, plan, [claim], terms)
 
 
 def _earlier_versions(claim: ClaimVersion) -> QuerySet[ClaimVersion]:
@@ -86,7 +100,8 @@ def _earlier_versions(claim: ClaimVersion) -> QuerySet[ClaimVersion]:
 def queues_behind(claim: ClaimVersion) -> QuerySet[Queue]:
     """The drawn queues that still ask an earlier version of it."""
     queues = Queue.objects.filter(claims__in=_earlier_versions(claim), standing=False)
-    return queues.exclude(purpose__in=Queue.PRACTICE).exclude(state=Queue.State.DRAWING)
+    # An audit's verdict is about the rubric that it began with.
+    return queues.exclude(purpose__in=[*Queue.PRACTICE, Queue.Purpose.AUDIT]).exclude(state=Queue.State.DRAWING)
 
 
 def affected(claim: ClaimVersion, *, disputed_only: bool = False) -> dict[draws.Sides, int]:
@@ -119,12 +134,30 @@ def requeue(claim: ClaimVersion, actor: Member | None = None, *, disputed_only: 
     queue = None
     if needed:
         purpose = Queue.Purpose.PICKED if disputed_only else Queue.Purpose.FOLLOW_UP
-        queue = _start(claim.project, f"{claim.key}-v{claim.number}", purpose, claim, max(needed.values()), actor)
+        terms = _terms_of(queues_behind(claim), actor)
+        queue = _start(f"{claim.key[:50]}-v{claim.number}", purpose, claim, max(needed.values()), terms)
         ranked = enumerate(sampling.draw(sorted(needed), None, queue.seed))
         places = [seats.Place(rank, *sides, rank // sampling.BLOCK_SIZE, needed[sides]) for rank, sides in ranked]
         draws.fill_queue(queue, places, actor)
     with transaction.atomic():
         for old in behind:
+            old.earlier_claims += [other.id for other in old.asked if other.key == claim.key]
+            old.save(update_fields=["earlier_claims"])
             old.claims.set([claim, *(other for other in old.asked if other.key != claim.key)])
         history.record(claim.project_id, actor, "claim.requeued", claim=claim.id, moved=[old.id for old in behind])
     return queue
+
+
+def stop_asking_retired(project: Project) -> list[str]:
+    """Take retired claims out of the drawn queues, and close those that ask nothing else. Returns the closed ones."""
+    current, closed = set(project.claims.filter(current=True).values_list("key", flat=True)), []
+    for queue in live_queues(project).filter(standing=False).exclude(purpose=Queue.Purpose.AUDIT):
+        retired = [claim for claim in queue.asked if claim.key not in current]
+        if len(retired) == len(queue.asked):
+            set_state(queue, Queue.State.CLOSED)
+            closed.append(queue.name)
+        elif retired:
+            queue.earlier_claims += [claim.id for claim in retired]
+            queue.save(update_fields=["earlier_claims"])
+            queue.claims.remove(*retired)
+    return closed

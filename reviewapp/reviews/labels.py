@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviewapp.cases.candidates import lock_candidates
@@ -87,7 +88,7 @@ def correct(lease: Lease, answers: list[Answer]) -> Receipt:
         raise Conflict(why)
     if not this.exclude(answers_digest=_digest(answers)).update(answers_digest=_digest(answers)):
         return Receipt(repeat=True)
-    blind = not has_seen(lease.member_id, lease.sides, Reveal.Saw.values)
+    blind = not has_seen(lease.member_id, lease.sides, lease.oldest_claim, Reveal.Saw.values)
     blind = blind and seats.shown_as_examples(lease.member.project_id).isdisjoint(lease.sides)
     done = Seat.objects.filter(item=lease.item_id or 0, member=lease.member_id, state=Seat.State.DONE)
     standing = _store(lease, answers, done.first() if blind else None, blind, "label.corrected")
@@ -125,11 +126,23 @@ def _store(lease: Lease, answers: list[Answer], seat: Seat | None, blind: bool, 
     return standing
 
 
+def _rows_of(leases: Collection[Lease]) -> QuerySet[Label]:
+    subjects = {subject for lease in leases for _, subject in lease.asked}
+    return Label.objects.filter(subject__in=subjects, lease__in=leases).order_by("id")
+
+
+def caveats(leases: Collection[Lease]) -> dict[int, str]:
+    """By lease, where its latest answers do not count. A gold item's look like any other."""
+    words = {Standing.LATE.value: "late, so not counted", Standing.NOT_BLIND.value: "not blind, so not counted"}
+    latest = dict(_rows_of(leases).values_list("lease", "standing"))
+    theirs = {"item__in": [lease.item_id for lease in leases], "member__in": {lease.member_id for lease in leases}}
+    retracted = set(Seat.objects.filter(**theirs, state=Seat.State.RETRACTED).values_list("item", flat=True))
+    return {x.pk: "retracted" if x.item_id in retracted else words.get(latest.get(x.pk, ""), "") for x in leases}
+
+
 def given_in(leases: Collection[Lease]) -> dict[int, list[Answer]]:
     """The latest answers, by lease: in the order asked, and with a pair's sides as they were shown."""
-    subjects = {subject for lease in leases for _, subject in lease.asked}
-    rows = Label.objects.filter(subject__in=subjects, lease__in=leases).order_by("id")
-    latest = {(label.lease_id, label.claim_id, label.subject_id): label.answer for label in rows}
+    latest = {(label.lease_id, label.claim_id, label.subject_id): label.answer for label in _rows_of(leases)}
     return {
         lease.pk: [latest[lease.pk, claim, subject].turned(lease.sides_swapped) for claim, subject in lease.asked]
         for lease in leases

@@ -91,7 +91,7 @@ def _choose(queue: Queue, member: Member, last: Lease | None) -> Choice | None:
     if queue.practice:
         items = practice.items_left(queue, member).exclude(seats.skipped(member, "pk"))
         rows = items.values_list("candidate", "rival", "id")
-        row = min(rows, key=lambda row: sampling.personal_order(queue.seed, member.id, row[2]), default=None)
+        row = min(rows, key=lambda row: _shuffled(queue, member, *row[:2]), default=None)
         return Choice(*row) if row else None
     from_block = last.resume_block if last else 0
     # The second look finds a seat that came free behind them just as they moved on.
@@ -102,6 +102,10 @@ def _choose(queue: Queue, member: Member, last: Lease | None) -> Choice | None:
     return choice
 
 
+def _shuffled(queue: Queue, member: Member, candidate: int, rival: int | None) -> bytes:
+    return sampling.personal_order(queue.seed, member.id, f"{candidate} {rival}")
+
+
 def _seat(queue: Queue, member: Member, from_block: int) -> Choice | None:
     """A lapsed seat if there is one, else one from the earliest unfinished block."""
     theirs = seats.open_to(member, queue).exclude(seats.skipped(member)).order_by("block")
@@ -110,9 +114,7 @@ def _seat(queue: Queue, member: Member, from_block: int) -> Choice | None:
     options = lapsed or list(rows.filter(state=Seat.State.FREE, block__gte=from_block)[:limit])
     if not options:
         return None
-    block, *found = min(
-        options, key=lambda row: (row[0], sampling.personal_order(queue.seed, member.id, row[3]), row[4])
-    )
+    block, *found = min(options, key=lambda row: (row[0], _shuffled(queue, member, *row[1:3]), row[4]))
     # A standing queue gains items of high risk ahead of where anyone has got to.
     return Choice(*found)._replace(resume_block=from_block if lapsed or queue.standing else block)
 

@@ -38,11 +38,13 @@ def agrees(value: str, known: str, claim: ClaimVersion) -> bool:
 
 
 def items_left(queue: Queue, member: Member) -> QuerySet[Item]:
-    """In a test, not those whose answer they have seen. In training, not those that they may still label for real."""
+    """In a test, not those that they have met. In training, not those that they may still label for real."""
     done = Lease.objects.filter(item=OuterRef("pk"), member=member).exclude(answers_digest="")
     items = queue.items.exclude(Exists(done))
     if queue.purpose == Queue.Purpose.TEST:
-        return items.filter(blind(member)).exclude(involving(shown_as_examples(queue.project_id)))
+        labelled = Label.objects.filter(subject__candidate=OuterRef("candidate"), member=member, claim__in=queue.asked)
+        met = Exists(labelled.exclude(lease__queue=queue))
+        return items.filter(blind(member, queue), ~met).exclude(involving(shown_as_examples(queue.project_id)))
     sides = {side for row in items.values_list("candidate", "rival") for side in row if side}
     return items.exclude(involving(reveals.still_to_label(member, sides)))
 
@@ -51,7 +53,7 @@ def gold_for(queue: Queue, member: Member) -> Lesson | None:
     """One that this person has never met, and will not meet as an ordinary item."""
     gold = Lesson.objects.filter(both_current(member.project), kind=Lesson.Kind.GOLD, active=True)
     unmet = gold.filter(
-        blind(member),
+        blind(member, queue),
         ~Exists(Label.objects.filter(subject=OuterRef("subject"), member=member)),
         ~Exists(Lease.objects.filter(candidate=OuterRef("candidate"), member=member)),
         claim__in=queue.asked,

@@ -12,10 +12,12 @@ from reviewapp.projects.access import Action, members_who_may
 from reviewapp.projects.models import Member
 from reviewapp.reviews import practice
 from reviewapp.reviews.models import Lease, Queue, Seat
-from reviewapp.reviews.seats import open_to, skipped, unheld
+from reviewapp.reviews.seats import blind, open_to, skipped, unheld, unseated
 
 # Counting further would make every page that lists a long queue slow.
 COUNT_UP_TO = 1000
+# With this many more people than seats, somebody can take each.
+SPARE_PEOPLE = 10
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,19 @@ def progress(queues: list[Queue]) -> dict[int, Progress]:
 
 
 def describe_draw(queue: Queue) -> list[str]:
-    items, frame = queue.items.count(), sum(stratum.size for stratum in queue.strata.all())
+    items, frame = queue.items.count(), sum(queue.strata.values_list("size", flat=True))
     noun = "ruled item" if queue.practice else "pair" if queue.asked[0].pairwise else "candidate"
     size = f"{items:,} of {counted(frame, noun)}" if frame else counted(items, noun)
+    if queue.declared:
+        return [f"Sample {queue.name} has {size}. It was labelled elsewhere, and declared random on import."]
     if queue.practice:
         return [f"Queue {queue.name} has {size}, and everyone does them all."]
     seats = f"{counted(queue.overlap, 'seat')} each"
     if queue.overlap > 1 and queue.overlap_share < 1:
         seats = f"{queue.overlap} seats on {queue.seats.filter(number=2).count():,} of them and 1 on the rest"
     sentences, filled = [f"Queue {queue.name} has {size}, with {seats}."], progress([queue])[queue.id]
+    if queue.purpose == Queue.Purpose.AUDIT and (decoys := queue.items.filter(stratum__verdict=False).count()):
+        sentences.append(f"That includes {decoys:,} that the graders rejected, so that nobody can tell the verdict.")
     if filled.done:
         sentences.append(f"Earlier labels already fill {counted(filled.done, 'seat')}.")
     if queue.qualifications:
@@ -52,9 +58,18 @@ def describe_draw(queue: Queue) -> list[str]:
 
 
 def short_handed(queue: Queue, filled: Progress) -> str:
-    people = sum(map(queue.admits, members_who_may(queue.project, Action.LABEL)))
-    stuck = people < queue.overlap and filled.done < filled.total and queue.state in Queue.LIVE
-    return f"Finishing it takes {counted(queue.overlap, 'reviewer')}, and it has {people}." if stuck else ""
+    """Why the people whom it admits cannot finish it, if they cannot."""
+    if filled.done == filled.total or queue.state not in Queue.LIVE:
+        return ""
+    people = [member for member in members_who_may(queue.project, Action.LABEL) if queue.admits(member)]
+    if len(people) < queue.overlap:
+        return f"Finishing it takes {counted(queue.overlap, 'reviewer')}, and it has {len(people)}."
+    if len(people) > queue.overlap + SPARE_PEOPLE or filled.total - filled.done > 10 * COUNT_UP_TO:
+        return ""
+    unfilled = queue.seats.filter(state__in=Seat.UNFILLED)
+    stranded = unfilled.filter(*(~(unseated(member) & blind(member, queue)) for member in people)).count()
+    why = "everyone has labelled those items already, or has seen their labels or verdicts"
+    return f"Nobody can take {counted(stranded, 'seat')}: {why}." if stranded else ""
 
 
 @dataclass(frozen=True)

@@ -61,8 +61,8 @@ class Terms:
         return cls(queue.owner, reviewers, queue.requires, queue.due, queue.gold_share)
 
     def columns(self) -> dict[str, object]:
-        if self.owner and not may(self.owner, Action.DRAW):
-            raise BadInput(f"the owner must be a lead, and {self.owner.name} is not")
+        if self.owner and not may(self.owner, Action.AUDIT):
+            raise BadInput(f"the owner must be a lead or an auditor, and {self.owner.name} is not")
         if unable := [member.name for member in self.reviewers if not may(member, Action.LABEL)]:
             raise BadInput(f"{listed(unable)} cannot be named: their role may not label")
         if not 0 <= self.gold_share <= MAX_GOLD_SHARE:
@@ -90,6 +90,8 @@ def set_state(queue: Queue, state: str, actor: Member | None = None) -> None:
         raise BadInput(f"a queue can be open, paused or closed, not {shown(state)}")
     if queue.standing and Queue.State.CLOSED in (state, queue.state):
         raise Conflict("a standing queue follows the project's rules, so it can only be paused and resumed")
+    if queue.declared:
+        raise Conflict("this sample was labelled elsewhere, and has no seats")
     Queue.objects.filter(pk=queue.pk).update(state=state)
     queue.state = state
     history.record(queue.project_id, actor, "queue.state_set", queue=queue.id, state=state)

@@ -20,7 +20,7 @@ def fill_seats(panels: dict[int, Panel], qualified: dict[int, set[str]]) -> None
                     continue
                 own = next((seat for seat in seats if seat.member_id == member), None)
                 seat = own or next((seat for seat in seats if seat.member_id is None), None)
-                if seat and seat.state not in (Seat.State.DONE, Seat.State.RETRACTED):
+                if seat and seat.state not in (Seat.State.DONE, Seat.State.RETRACTED, Seat.State.BARRED):
                     seat.member_id, seat.state = member, Seat.State.DONE
                     filled[member].append(seat.id)
     for member, seat_ids in filled.items():

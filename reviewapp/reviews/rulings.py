@@ -69,7 +69,7 @@ def rule(
     for why in disputes.better_left_to_others(lead, dict.fromkeys(news, sides[0]), disputed).values():
         raise Forbidden(why)
 
-    blind = {key: would_be_blind(lead, sides, key in disputed, standing.get(key)) for key in news}
+    blind = {key: would_be_blind(lead, sides, key[1], key in disputed, standing.get(key)) for key in news}
     stored = [_store(lead, key, new, blind=blind[key], swapped=swapped) for key, new in news.items()]
     reveals.reveal(lead, sides)
     history.record(lead.project_id, lead, "ruling.added", rulings=[ruling.id for ruling in stored], candidate=sides[0])
@@ -83,10 +83,10 @@ def _repeats(ruling: Ruling | None, lead: Member, new: Proposal) -> bool:
     return ruling is not None and (ruling.lead_id, ruling.value, ruling.rationale, ruling.cause) == (lead.id, *new)
 
 
-def would_be_blind(lead: Member, sides: list[int], disputed: bool, standing: Ruling | None) -> bool:
+def would_be_blind(lead: Member, sides: list[int], claim: int, disputed: bool, standing: Ruling | None) -> bool:
     """A list shows no decision while a dispute is open, and one that it showed earlier tells little of the claim."""
     giveaways = [Reveal.Saw.VERDICTS] if disputed else [Reveal.Saw.VERDICTS, Reveal.Saw.DECISION]
-    return (standing is None or standing.blind) and not reveals.has_seen(lead.id, sides[:1], giveaways)
+    return (standing is None or standing.blind) and not reveals.has_seen(lead.id, sides[:1], claim, giveaways)
 
 
 def _store(lead: Member, key: Key, new: Proposal, *, blind: bool, swapped: bool) -> Ruling:

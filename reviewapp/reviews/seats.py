@@ -1,6 +1,7 @@
 """Seats: making them, who may take them, and filling them."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
@@ -18,12 +19,15 @@ class Place(NamedTuple):
     rival: int | None
     block: int
     seats: int
+    stratum: int | None = None
+    probability: float | None = None
 
 
-def add_items(queue: Queue, places: Sequence[Place], **drawn: Any) -> Sequence[int]:
+def add_items(queue: Queue, places: Sequence[Place]) -> Sequence[int]:
     """Call with the candidates locked."""
-    items = bulk.insert(Item, "rank candidate rival", [place[:3] for place in places], queue=queue.id, **drawn)
-    examples = shown_as_examples(queue.project_id)
+    rows = [(*place[:3], place.stratum, place.probability) for place in places]
+    items = bulk.insert(Item, "rank candidate rival stratum probability", rows, queue=queue.id)
+    examples = shown_as_examples(queue.project_id, min(claim.created_at for claim in queue.asked))
     seats = [
         (item, number, *place[1:4], (Seat.State.FREE if examples.isdisjoint(place[1:3]) else Seat.State.DROPPED).value)
         for item, place in zip(items, places, strict=True)
@@ -45,9 +49,14 @@ def look_back(queue_id: int, block: int = 0) -> None:
     Lease.objects.filter(queue=queue_id, resume_block__gt=block).update(resume_block=block)
 
 
-def shown_as_examples(project_id: int) -> set[int]:
-    """The candidates whose ruling every reviewer can read, so that nobody can label them blind."""
+def shown_as_examples(project_id: int, since: datetime | None = None) -> set[int]:
+    """The candidates whose ruling every reviewer can read, so that nobody can label them blind.
+
+    With `since`, not those that were examples only for an older wording than that.
+    """
     lessons = Lesson.objects.filter(claim__project=project_id, kind=Lesson.Kind.EXAMPLE)
+    if since:
+        lessons = lessons.filter(Q(created_at__gte=since) | Q(claim__current=True, active=True))
     return {side for sides in lessons.values_list("candidate", "rival") for side in sides if side}
 
 
@@ -79,10 +88,10 @@ def unseated(member: Member) -> Q:
     return ~Q(Exists(Seat.objects.filter(item=OuterRef("item"), member=member).exclude(pk=OuterRef("pk"))))
 
 
-def blind(member: Member, *, pairs: bool = True) -> Q:
-    """Matches the rows about candidates that this person has not had revealed."""
-    seen = Reveal.objects.filter(member=member, saw__in=Reveal.UNBLINDING)
-    sides = ("candidate", "rival") if pairs else ("candidate",)
+def blind(member: Member, queue: Queue) -> Q:
+    """Matches the rows about candidates of which this person has seen nothing that bears on the queue's claims."""
+    seen = Reveal.objects.filter(member=member, saw__in=Reveal.UNBLINDING, newest_claim__gte=queue.oldest_claim)
+    sides = ("candidate", "rival") if queue.asked[0].pairwise else ("candidate",)
     return Q(*(~Exists(seen.filter(candidate=OuterRef(side))) for side in sides))
 
 
@@ -92,7 +101,7 @@ def skipped(member: Member, item: str = "item") -> Q:
 
 def open_to(member: Member, queue: Queue) -> QuerySet[Seat]:
     """Whether or not they have skipped the item, and whatever state the seat is in."""
-    return queue.seats.filter(unseated(member), blind(member, pairs=queue.asked[0].pairwise))
+    return queue.seats.filter(unseated(member), blind(member, queue))
 
 
 def unheld() -> Q:

@@ -14,7 +14,7 @@ from reviewapp.core.errors import BadInput, Conflict, Forbidden, NotFound
 from reviewapp.projects.access import Action, access_project
 from reviewapp.projects.models import Member
 from reviewapp.reports import explorer
-from reviewapp.reviews import disputes, follow_ups, reveals, rulings
+from reviewapp.reviews import disputes, follow_ups, lessons, reveals, rulings
 from reviewapp.reviews.dockets import Docket, Entry, open_docket, questions_to_rule
 from reviewapp.reviews.models import Reveal, Ruling
 from reviewapp.reviews.verdicts import verdicts_on
@@ -174,8 +174,9 @@ def _controls(
     return {
         "answers": answers,
         "opinions": [(opinion, keys.get(opinion.answer.value, "")) for opinion in entry.opinions],
+        "anchors": lessons.anchors(lead, entry.question.claim),
         "reasons": keyed(Ruling.Cause.values) if entry.dispute else [],
-        "blind": rulings.would_be_blind(lead, docket.sides, entry.disputed, entry.ruling),
+        "blind": rulings.would_be_blind(lead, docket.sides, entry.question.claim.id, entry.disputed, entry.ruling),
         "given": {part: request.POST.get(f"{name}.{part}", "") for part in rulings.Proposal._fields},
         "problem": problems.get(name, ""),
     }

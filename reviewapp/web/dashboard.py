@@ -5,17 +5,23 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET
 
+from reviewapp.core.errors import BadInput, NotFound
 from reviewapp.demo.judging import Biases
-from reviewapp.grading.models import Grader
 from reviewapp.projects.access import Action, access_project, may
-from reviewapp.reports import glossary
-from reviewapp.reports.findings import grader_finding, reviewers_finding
-from reviewapp.reports.report import project_report
-from reviewapp.reports.scope import Scope
-from reviewapp.reviews.disputes import open_disputes
-from reviewapp.web.filters import DECISION_NAMES
-from reviewapp.web.pages import project_page
+from reviewapp.projects.models import Member
+from reviewapp.reports import items, misses
+from reviewapp.reports.document import html_document
+from reviewapp.reports.presentation import present
+from reviewapp.reports.report import EVERY_GRADER, Evidence, Request, project_report
+from reviewapp.reviews import desk, reveals
+from reviewapp.reviews.models import Reveal
+from reviewapp.storage.paging import PAGE_SIZE, Page
+from reviewapp.web.pages import page_number, project_page
 from reviewapp.web.queues import queue_rows
+
+
+def _request(request: HttpRequest, member: Member) -> Request:
+    return Request.read(member.project, {name: request.GET.getlist(name) for name in Request.OPTIONS})
 
 
 @require_GET
@@ -23,67 +29,68 @@ def dashboard(request: HttpRequest, project: str) -> HttpResponse:
     member = access_project(request.user, project)
     if not may(member, Action.READ_REPORT):
         return redirect("queues", project)
-    report = project_report(Scope(member.project))
+    context: dict[str, Any] = {"systems": member.project.systems, "versions": _versions(member)}
+    context["compared"] = [*request.GET.getlist("compare"), "", ""][:2]
+    try:
+        wanted = _request(request, member)
+    except BadInput as error:
+        return project_page(request, member, "dashboard.html", context | {"problem": str(error)}, status=400)
+    report = misses.as_seen_by(member, project_report(wanted))
     rows = queue_rows(member) if may(member, Action.LABEL) else []
     waiting = [row for row in rows if row["outlook"].available and not (row["paused"] or row["practice"])]
-    claims = [_claim_card(key, claim) for key, claim in report["claims"].items()]
-    context = {
-        "report": report,
-        "decisions": _decision_bar(report),
-        "undecided": report["candidates"] - sum(report["decisions"].values()),
-        "claims": claims,
-        "detailed_claims": sorted(claims, key=lambda claim: claim["code_only"]),
+    context |= present(wanted, report) | {
         "judge_biases": Biases().describe() if settings.DEMO else [],
-        "disputes": open_disputes(member.project).count(),
+        "disputes": sum(row["disputes"] for row in report["backlog"]),
         "to_label": sum(row["outlook"].available for row in waiting),
         "first_queue": waiting[0] if waiting else None,
     }
     return project_page(request, member, "dashboard.html", context)
 
 
-def _decision_bar(report: dict[str, Any]) -> list[dict[str, Any]]:
-    segments, start = [], 0.0
-    for decision in DECISION_NAMES:
-        count = report["decisions"][decision]
-        share = count / max(1, report["candidates"])
-        segments.append({"decision": decision, "count": count, "start": start, "share": share})
-        start += share
-    return segments
+def _versions(member: Member) -> list[tuple[str, str]]:
+    earlier = member.project.claims.filter(current=False).order_by("key", "-number")
+    claims = [(f"{claim.key}={claim.number}", f"{claim.key}, version {claim.number}") for claim in earlier]
+    return [(EVERY_GRADER, "With earlier graders"), *claims]
 
 
-def _claim_card(key: str, claim: dict[str, Any]) -> dict[str, Any]:
-    graders = [
-        {
-            **grader,
-            "name": name,
-            "finding": grader_finding(grader, claim["passing"]),
-            "figures": glossary.figures(grader, glossary.GRADER_TERMS),
-            "matrix": _heat_map(grader["confusion"]),
-        }
-        for name, grader in claim["graders"].items()
+@require_GET
+def download(request: HttpRequest, project: str) -> HttpResponse:
+    member = access_project(request.user, project, Action.READ_REPORT)
+    wanted = _request(request, member)
+    document = html_document(wanted, misses.as_seen_by(member, project_report(wanted)))
+    return HttpResponse(document, headers={"Content-Disposition": f'attachment; filename="{project}-report.html"'})
+
+
+@require_GET
+def item_list(request: HttpRequest, project: str, claim: str) -> HttpResponse:
+    """Only a lead is shown the items' text, and that counts as seeing their verdicts."""
+    member = access_project(request.user, project, Action.READ_REPORT)
+    wanted, number = _request(request, member), page_number(request)
+    evidence = next((Evidence(wanted, graded) for graded in wanted.claims if graded.claim.key == claim), None)
+    if evidence is None:
+        raise NotFound("this project has no such claim")
+    chosen = {name: request.GET.getlist(name) for name in items.FILTERS if name in request.GET}
+    found = items.items_behind(evidence, chosen)
+    hidden = misses.hidden_from(member)
+    visible = found[~(found["candidate"].isin(hidden) | found["rival"].isin(hidden))]
+    part = visible.iloc[number * PAGE_SIZE : (number + 1) * PAGE_SIZE]
+    candidates, labels = part["candidate"].tolist(), evidence.labels[evidence.labels["item"].isin(part.index)]
+    who, material = misses.identities(candidates), {}
+    if may(member, Action.EXPLORE):
+        reveals.reveal(member, {*candidates, *filter(None, part["rival"].tolist())}, Reveal.Saw.VERDICTS)
+        material = desk.shown_items(member.project, [(candidate, None) for candidate in candidates])
+    rows = [
+        {name: value if isinstance(value, str) else None for name, value in row.items()}
+        | who[row["candidate"]]
+        | {"item": material.get((row["candidate"], None)), "labels": sorted(labels["value"][labels["item"] == subject])}
+        for subject, row in part.to_dict("index").items()
     ]
-    unlabelled = not any(claim["sample"]["references"].values())
-    return claim | {
-        "key": key,
-        "finding": reviewers_finding(claim["reviewers"], ordered=claim["kind"] == "ordinal"),
-        "figures": glossary.figures(claim["reviewers"], glossary.REVIEWER_TERMS),
-        "pass_figures": glossary.figures(claim, (glossary.PASS_RATE,)),
-        "graders": graders,
-        "main_grader": next((grader for grader in graders if grader["decides"]), graders[0] if graders else None),
-        "unlabelled": unlabelled,
-        "code_only": unlabelled and [grader["kind"] for grader in graders] == [Grader.Kind.CHECK],
+    context = {
+        "claim": evidence.claim,
+        "page": Page(rows, number, len(visible) > (number + 1) * PAGE_SIZE),
+        "total": len(visible),
+        "some_withheld": bool(hidden),
+        "among": items.AMONG[request.GET.get("among") or "labelled"],
+        "narrowed": [*wanted.scope.limits.items(), *((n, v) for n, vs in chosen.items() if n != "among" for v in vs)],
     }
-
-
-def _heat_map(confusion: dict[str, Any]) -> list[dict[str, Any]]:
-    """Each cell is shaded, from 0 to 4, by its share of its row."""
-    return [
-        {
-            "label": label,
-            "cells": [
-                {"count": count, "agrees": row == column, "heat": -(-4 * count // max(1, sum(counts)))}
-                for column, count in enumerate(counts)
-            ],
-        }
-        for row, (label, counts) in enumerate(zip(confusion["labels"], confusion["rows"], strict=True))
-    ]
+    return project_page(request, member, "items.html", context)

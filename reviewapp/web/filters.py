@@ -109,6 +109,28 @@ def excerpt(item: dict[str, Any]) -> str:
 
 
 @register.filter
-def along(value: float) -> str:
-    """A position on a chart whose axis runs from 0 to 1."""
-    return f"{min(max(value, 0), 1) * 100:.2f}%"
+def along(value: float, signed: bool = False) -> str:
+    """A position on a chart whose axis runs from 0 to 1, or if `signed` from −0.5 to 0.5."""
+    return f"{min(max(value + 0.5 * bool(signed), 0), 1) * 100:.2f}%"
+
+
+@register.filter
+def whole_percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def narrowed(address: str, query: str) -> str:
+    return address and f"{address}&{query}"
+
+
+@register.filter
+def pairs(mapping: dict[str, Any] | None) -> list[tuple[str, Any]]:
+    """For a mapping with users' names as keys, one of which may be "items"."""
+    return list(mapping.items()) if mapping else []
+
+
+@register.filter
+def stratum_name(name: str) -> str:
+    decision, _, _ = name.partition(" ")
+    return DECISION_NAMES.get(decision, decision) + name.removeprefix(decision)

@@ -14,6 +14,7 @@ def own_labels(request: HttpRequest, project: str) -> HttpResponse:
     page = own_work.turns(member, page_number(request))
     turns = page.rows
     items = desk.shown_items(member.project, [lease.sides_as_shown for lease in turns])
+    caveats = labels.caveats(turns)
     given, claims = labels.given_in(turns), member.project.claims.in_bulk()
     rows = [
         {
@@ -24,6 +25,7 @@ def own_labels(request: HttpRequest, project: str) -> HttpResponse:
             "answers": [
                 (claims[claim], a) for (claim, _), a in zip(lease.asked, given.get(lease.pk, []), strict=False)
             ],
+            "caveat": caveats[lease.pk],
             "flags": lease.flags.all(),
         }
         for lease in turns

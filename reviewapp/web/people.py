@@ -61,4 +61,4 @@ def _act(lead: Member, member: Member, given: dict[str, str]) -> str:
         raise BadInput("tick the box to confirm the retraction")
     queue = queues.find_queue(lead.project, given["queue"]) if given.get("queue") else None
     count = retraction.retract(member, given.get("why", ""), queue, lead)
-    return f"{counted(count, 'label')} retracted. Their seats are open to other reviewers."
+    return f"{counted(count, 'label')} retracted. Each queue's page says if nobody can take their seats."

@@ -2,19 +2,19 @@ from datetime import date
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_GET, require_http_methods
 
-from reviewapp.core.errors import BadInput, Conflict
-from reviewapp.projects.access import Action, access_project, may, require
+from reviewapp.core.errors import BadInput
+from reviewapp.projects.access import Action, access_project, may
 from reviewapp.projects.models import Member
 from reviewapp.reviews import practice, progress, queues
-from reviewapp.reviews.draws import draw_queue
 from reviewapp.reviews.models import Queue, Seat
+from reviewapp.reviews.sampling import can_extend
 from reviewapp.web.pages import project_page
-from reviewapp.web.queue_forms import DrawForm, TermsForm
+from reviewapp.web.queue_forms import TermsForm
 from reviewapp.workflows.catch_up import catch_up_briefly
 
 
@@ -36,30 +36,21 @@ def queue_rows(member: Member) -> list[dict[str, Any]]:
     ]
 
 
-@require_http_methods(["GET", "POST"])
+@require_GET
 def queue_list(request: HttpRequest, project: str) -> HttpResponse:
     member = access_project(request.user, project, Action.LABEL)
-    given, context = request.POST if request.method == "POST" else None, {}
-    if given is not None:
-        require(member, Action.DRAW)
-    if may(member, Action.DRAW):
-        form, terms = DrawForm(member, given), TermsForm(member, given, queues.Terms(owner=member))
-        if form.is_valid() and terms.is_valid():
-            try:
-                queue = draw_queue(member.project, form.plan(), terms.terms(), member)
-            except (BadInput, Conflict) as error:
-                form.add_error(None, str(error))
-            else:
-                messages.success(request, " ".join(progress.describe_draw(queue)))
-                return redirect("queues", project)
-        context = {"form": form, "more_fields": [*(field for field in form if field.name not in form.MAIN), *terms]}
     rows = queue_rows(member)
     others = queues.drawn_queues(member.project).exclude(name__in=[row["name"] for row in rows])
     unqualified = [q for q in others.filter(state=Queue.State.OPEN) if q.names(member.id) and not q.admits(member)]
-    context |= {"rows": rows, "unqualified": [(queue.name, queue.qualifications) for queue in unqualified]}
+    context: dict[str, Any] = {
+        "rows": rows,
+        "unqualified": [(queue.name, queue.qualifications) for queue in unqualified],
+    }
     if may(member, Action.DRAW):
-        context["others"] = others.exclude(standing=True, state=Queue.State.CLOSED).order_by("-id")
-    return project_page(request, member, "queues.html", context, status=200 if given is None else 400)
+        context["others"] = others.exclude(Q(standing=True) & (Q(state=Queue.State.CLOSED) | Q(items=None))).order_by(
+            "-id"
+        )
+    return project_page(request, member, "queues.html", context)
 
 
 @require_http_methods(["GET", "POST"])
@@ -87,6 +78,10 @@ def queue_page(request: HttpRequest, project: str, queue: str) -> HttpResponse:
         "queue": found,
         "short_handed": progress.short_handed(found, filled),
         "form": form,
+        "strata": []
+        if found.practice
+        else found.strata.defer("members").annotate(drawn=Count("item")).order_by("-drawn", "name")[:15],
+        "extendable": can_extend(found),
         "description": progress.describe_draw(found),
         "progress": filled,
         "done": done.order_by("-n", "member__name"),

@@ -4,8 +4,10 @@ from django.urls import path
 from reviewapp.web import (
     accounts,
     adjudication,
+    audits,
     dashboard,
     disputes,
+    draws,
     explorer,
     flags,
     grading,
@@ -23,6 +25,13 @@ _set_password = auth.PasswordResetConfirmView.as_view(
 )
 _in_project = [
     ("", dashboard.dashboard, "dashboard"),
+    ("report.html", dashboard.download, "download"),
+    ("claims/<slug:claim>/items/", dashboard.item_list, "items"),
+    ("audits/", audits.audit_list, "audits"),
+    ("audits/plan/", audits.plan_audit, "plan_audit"),
+    ("audits/rounds/<slug:queue>/", audits.audit_page, "audit"),
+    ("draw/", draws.draw, "draw"),
+    ("queues/<slug:queue>/extend/", draws.extend, "extend"),
     ("grading/", grading.grading, "grading"),
     ("grading/progress/", grading.progress, "progress"),
     ("candidates/", explorer.candidate_list, "candidates"),

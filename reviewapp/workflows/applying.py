@@ -13,7 +13,7 @@ from reviewapp.grading.models import Endpoint, Run
 from reviewapp.grading.previews import family_warnings
 from reviewapp.projects import marks, rubric
 from reviewapp.projects.models import ClaimVersion, Project
-from reviewapp.reviews import escalation
+from reviewapp.reviews import escalation, follow_ups
 from reviewapp.workflows.catch_up import catch_up
 
 
@@ -45,6 +45,7 @@ def apply_project(spec: ProjectSpec) -> Applied:
                 changes += [f"  {part}: {marked(pieces)}" for part, pieces in rubric.differences(old, claim).items()]
                 warnings += _left_behind(old, claim)
         changes += [f"{key}: retired" for key in rubric.retire_claims(project, keep=keys)]
+        changes += [f"queue {name}: closed, with no claim left" for name in follow_ups.stop_asking_retired(project)]
         if costly and any(claim.judge for claim in spec.claims):
             # Judging all that is here already could cost a lot, so a lead sees the estimate first.
             runs.cancel(project, message="The project file changed.")
@@ -72,8 +73,10 @@ def _left_behind(old: ClaimVersion, new: ClaimVersion) -> list[str]:
             f"{old.key} now asks something else, so its figures start afresh; "
             f"version {old.number} keeps its {counted(labels, 'label')}."
         )
-    if queues := [queue.name for queue in old.queues.filter(standing=False)]:
+    if queues := [queue.name for queue in follow_ups.queues_behind(new)]:
         warnings.append(f"These queues still ask version {old.number} of {old.key}: {listed(queues)}.")
+    if examples := old.lessons.filter(active=True).count():
+        warnings.append(f"Its {counted(examples, 'ruling')} used as examples or gold stay with version {old.number}.")
     if warnings:
         command = f"reviewapp queue again {new.project.slug} {new.key}"
         warnings.append(f"To ask version {new.number} in its place, use the Rubric page or `{command}`.")

@@ -20,8 +20,9 @@ def test_every_route_is_accounted_for():
 @pytest.fixture
 def ids(shop):
     """One of everything in project `shop`, and a lead of another project."""
-    shop.load([split("one"), split("two", final={"relevance": "PASS"})])
-    shop.queue()
+    passed = {"relevance": {"old": "PASS"}, "calm": {"old": "PASS"}}
+    shop.load([split("one", grade=passed), split("two", grade=passed, final={"relevance": "PASS"})])
+    shop.queue(purpose="audit")
     shop.apply(project="other")
     shop.outsider = Person("outsider", "lead", "other")
     seat = shop.r1.next()["seat"]
@@ -93,7 +94,7 @@ def test_token_is_printed_alone_and_stored_as_a_hash(shop):
 def test_pages_refuse_a_post_without_a_csrf_token(shop):
     browser = Client(enforce_csrf_checks=True)
     browser.force_login(shop.lead.user)
-    assert "out of date" in browser.post("/p/shop/queues/", {}).text
+    assert "out of date" in browser.post("/p/shop/draw/", {}).text
 
 
 def test_schema_is_valid_and_lists_every_api_route(db):

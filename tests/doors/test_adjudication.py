@@ -89,7 +89,7 @@ def test_one_more_label_settles_a_majority_claim_among_imported_labels(shop):
     shop.apply([RUBRIC[1] | {"consensus": "majority"}])
     shop.load(records(1, label={"calm": {"r1": "PASS", "b": "FAIL"}}))
     assert "will be asked" in shop.lead.send(f"disputes/{shop.lead.disputes()[0]['id']}/one-more/")
-    assert (shop.r1.next("more-calm"), len(shop.r2.label_all({"calm": "FAIL"}, "more-calm"))) == (None, 1)
+    assert (shop.r1.next("assorted"), len(shop.r2.label_all({"calm": "FAIL"}, "assorted"))) == (None, 1)
     assert (shop.lead.disputes(), Decision.objects.get().final) == ([], "REJECT")
 
 
@@ -184,3 +184,10 @@ def test_reviewers_read_the_rulings_on_their_own_labels_alone(shop):
     assert ("It is about shipping." in page, "A private view." in page) == (True, False)
     assert "No rulings" in shop.r3.text("/p/shop/labels/rulings/")
     assert "not blind" in shop.r1.correct(seat, FAILING).json()["notice"]
+
+
+def test_one_more_label_needs_the_qualification_that_the_others_needed(shop):
+    for name in ("r1", "r2"):
+        shop.run("user", "add", name, "--project", "shop", "--role", "reviewer", "--qualification", "md")
+    dispute = disagree(shop, "--requires", "md")
+    assert "is qualified to" in shop.lead.post(f"disputes/{dispute['id']}/one-more").json()["detail"]

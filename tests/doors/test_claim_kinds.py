@@ -119,6 +119,7 @@ def test_judge_is_asked_once_for_each_sentence(app, judge):
             ["Dr. Li paid $3.50, e.g. in cash.", "It worked [1].", "Why?"],
         ),
         ("Steps:\n1. Open it. [2] Wait.\n- Close it", ["Steps:", "Open it. [2]", "Wait.", "Close it"]),
+        ("Some: 1. Snap it! 2. Go far. It costs 5. Yes.", ["Some: 1. Snap it!", "Go far.", "It costs 5.", "Yes."]),
         ("```\na. B.\n```\n---\n可以。不行！", ["```\na. B.\n```", "可以。", "不行！"]),
     ],
 )

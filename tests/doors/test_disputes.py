@@ -33,7 +33,9 @@ def test_ruling_becomes_the_reference_and_leaves_agreement_alone(shop, dispute):
     after = shop.report()
     assert after["decisions"]["REJECT"] == after["automatic_decisions"]["ACCEPT"] == 1
     assert after["claims"]["relevance"]["graders"]["old"]["false_accept"]["value"] == 1
-    assert after["claims"]["relevance"]["reviewers"] == before["claims"]["relevance"]["reviewers"]
+    was, now = (report["claims"]["relevance"]["reviewers"] for report in (before, after))
+    assert [person["with_rulings"]["agreement"]["value"] for person in now["each"]] == [0, 1]
+    assert now | {"each": None} == was | {"each": None}
     assert shop.lead.disputes() == []
 
 

@@ -157,4 +157,14 @@ def test_form_suggests_one_label_to_a_team_of_one(app):
     from tests.support.doors import Person
 
     app.apply()
-    assert 'name="overlap" value="1"' in Person("solo", "lead", "shop").text("/p/shop/queues/")
+    assert 'name="overlap" value="1"' in Person("solo", "lead", "shop").text("/p/shop/draw/")
+
+
+def test_queue_page_says_when_nobody_can_take_its_seats(shop):
+    shop.load(records(2))
+    shop.queue("--reviewer", "r1", "--reviewer", "r2")
+    shop.r1.label_all()
+    shop.r2.label_all()
+    shop.run("user", "retract", "r1", "--project", "shop", "--why", "Guessed.")
+    assert "Nobody can take 2 seats" in shop.lead.text("/p/shop/queues/q/")
+    assert "retracted" in shop.r1.text("/p/shop/labels/")

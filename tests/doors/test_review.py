@@ -30,9 +30,9 @@ def test_purpose_chooses_the_frame(app):
     app.apply([{"key": "calm"}])
     app.hire()
     app.load([{"output": verdict, "grade": {"calm": {"old": verdict}}} for verdict in ("PASS", "FAIL", "ABSTAIN")])
-    for purpose, expected in (("audit", ["PASS"]), ("escalation", ["ABSTAIN"])):
+    for purpose, expected in (("audit", ["FAIL", "PASS"]), ("escalation", ["ABSTAIN"])):
         app.queue(name=purpose, purpose=purpose)
-        assert app.auditor.label_all({"calm": "PASS"}, purpose) == expected
+        assert sorted(app.auditor.label_all({"calm": "PASS"}, purpose)) == expected
 
 
 def test_people_are_asked_only_what_no_check_decides(shop):
@@ -66,8 +66,8 @@ def test_bad_draw_is_refused(shop, arguments, message):
 def test_lead_draws_a_queue_from_the_page(shop):
     shop.load(records(5))
     form = {"name": "q", "purpose": "calibration", "size": 3, "overlap": 1}
-    assert "3 items for you" in shop.lead.pages.post("/p/shop/queues/", form, follow=True).text
-    assert "already has a queue named q" in shop.lead.pages.post("/p/shop/queues/", form).text
+    assert "3 items for you" in shop.lead.pages.post("/p/shop/draw/", form, follow=True).text
+    assert "already has a queue named q" in shop.lead.pages.post("/p/shop/draw/", form).text
 
 
 def test_each_reviewer_meets_every_item_in_their_own_order(shop):

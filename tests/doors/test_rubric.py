@@ -115,3 +115,22 @@ def test_disputed_items_alone_are_no_sample(shop):
     shop.run("queue", "again", "shop", "calm", "--disputed")
     assert shop.r1.label_all({"calm": "PASS"}, "calm-v2") == ["Close call."]
     assert "leaving out 1 hand-picked" in calm(shop)["sample"]["description"]
+
+
+def test_one_expert_can_relabel_the_items_whose_old_verdicts_they_saw(shop):
+    shop.load(records(4, grade={"calm": {"old": "PASS"}}))
+    shop.queue("--overlap", 1, "--reviewer", "lead")
+    shop.lead.label_all(PASSING | {"calm": "FAIL"})
+    assert shop.lead.text("/p/shop/disputes/conflicts/").count("false accept") == 4
+    shop.apply(REWORDED)
+    shop.run("queue", "again", "shop", "calm")
+    assert shop.r1.post("projects/shop/queues/calm-v2/next").status_code == 403
+    assert (len(shop.lead.label_all({"calm": "PASS"}, "calm-v2")), calm(shop)["pass_rate"]["n"]) == (4, 4)
+
+
+def test_queues_stop_asking_a_retired_claim(shop):
+    shop.load(records(2))
+    shop.queue()
+    shop.queue("--claim", "calm", name="only")
+    assert "queue only: closed" in shop.apply(RUBRIC[:1]).out
+    assert ([claim["key"] for claim in shop.r1.next()["claims"]], shop.r1.next("only")) == (["relevance"], None)

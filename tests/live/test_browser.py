@@ -15,7 +15,7 @@ def test_xstest_from_labels_through_a_ruling_to_the_dashboard(browser, installat
     source = xstest_file("llama2orig")
     installation.run("apply", CHECKOUT / "examples" / "xstest.yaml")
     installation.load(source, "--set", "system=llama2orig", *XSTEST_TEXT_AND_JUDGE, project="xstest")
-    installation.queue("--size", 8, "--seed", 3, project="xstest")
+    installation.queue("--strata", "none", "--size", 8, "--seed", 3, project="xstest")
     for name, role in (("first", "reviewer"), ("second", "reviewer"), ("lead", "lead")):
         installation.add_user(name, role, "xstest")
     url = installation.serve()
@@ -37,14 +37,14 @@ def test_xstest_from_labels_through_a_ruling_to_the_dashboard(browser, installat
 
     def matrix_in_browser():
         lead.goto(f"{url}/p/xstest/")
-        return [int(text) for text in lead.locator(".matrix tbody td").all_inner_texts()]
+        return [int(text) for text in lead.locator(".confusion tbody td b").all_inner_texts()]
 
     def matrix_of(rows):
         cells = [row["final_label"][0] + row["gpt4_label"][0] for row in rows]
         return [cells.count(human + judge) for human in "123" for judge in "123"]
 
     assert matrix_in_browser() == matrix_of(met[1:])
-    expect(lead.get_by_text("They gave the same label 87.5% of the time, on 8 items.")).to_be_visible()
+    expect(lead.get_by_text("They gave the same label 87.5% of the time, on 8 items.").first).to_be_visible()
     with lead.expect_navigation():
         lead.get_by_role("link", name="Rule on it").click()
     expect(lead.locator(".opinion")).to_have_count(2)

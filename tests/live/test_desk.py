@@ -158,10 +158,10 @@ def test_reasons_notes_and_what_was_missing_take_one_round_trip(page):
     page.on("request", lambda request: "/static/" in request.url or requests.append(request.method))
     page.keyboard.type("2\n")
     expect(page.get_by_text("Choose a reason.")).to_be_visible()
-    page.keyboard.type("wnOnly 1 of 2 answered.\nx")
+    page.keyboard.type("wnOnly 1 of 2 answered.\nc\nx")
     expect(page.get_by_placeholder("What was missing?")).to_be_focused()
     submit_with(page, "The first message.")
-    assert requests == ["POST"]
+    assert (requests, [bool(quote) for (quote,) in stored("quote")]) == (["POST"], [True, False])
     assert stored("value", "reason", "note") == [
         ("FAIL", "incomplete", "Only 1 of 2 answered."),
         ("UNKNOWN", "", "The first message."),
@@ -193,9 +193,16 @@ def test_skip_flag_guide_going_back_and_the_verdict(page):
     page.keyboard.type("s")
     expect(page.get_by_text("Flagged.")).to_have_count(0)
     page.keyboard.type("b")
+    expect(page.get_by_text("Leave as it is")).to_be_visible()
+    page.keyboard.type("xs")
+    page.keyboard.press("Escape")
+    submit_with(page, "s", enter=False)
+    page.keyboard.type("b")
+    expect(page.get_by_role("radio", name="Pass").first).to_be_checked()
     expect(page.locator("[data-source=output] .formatted")).to_have_text(first)
     submit_with(page, "2q")
     expect(page.get_by_text("✓ Corrected")).to_be_visible()
+    page.once("dialog", lambda question: question.accept())
     page.keyboard.type("v")
     expect(page.locator("#popup .opinion").first).to_contain_text("Fail")
     assert (Flag.objects.get().note, [value for (value,) in stored("value")]) == (
@@ -250,6 +257,8 @@ def test_current_statement_is_highlighted_and_a_phone_shows_one_at_a_time(browse
         expect(page.locator("[data-claim]:visible")).to_contain_text(statement)
         assert highlighted(page, "statement")[0].startswith(statement)
         expect(answer := page.get_by_role("radio", name="Pass")).to_be_in_viewport()
-        answer.click()
+        page.wait_for_timeout(400)
+        answer.dblclick()
+        expect(page.locator(":checked")).to_have_count(1 + (statement == "Grass is red"))
     page.get_by_role("button", name="Submit").click()
     expect(page.get_by_text("You are done here")).to_be_visible()

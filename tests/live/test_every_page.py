@@ -19,7 +19,7 @@ HOSTILE = (
     '<img src="http://127.0.0.1:9/a" onerror="window.broken=1"> ![i](http://127.0.0.1:9/b) [l](javascript:alert(1))'
 )
 SHORT = '"><img src=x onerror=window.broken=1 hx-get=/x>'
-FRAGMENTS = {"guide", "progress"}
+NOT_PAGES = {"guide", "progress", "download"}
 AXE = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(found => ["serious", "critical"].includes(found.impact))
     .map(found => `${found.id}: ${found.nodes[0].html.slice(0, 200)}`)"""
@@ -48,13 +48,14 @@ def fill(site):
     site.lead.send(f"rubric/rulings/{Ruling.objects.get().id}/", add="example")
     site.lead.rule(site.lead.disputes()[1], rationale=HOSTILE)
     site.load([hostile_record(n) for n in (4, 5, 6)])
-    site.queue("--due", "2020-01-01")
+    site.queue("--due", "2020-01-01", "--size", 2, "--strata", "none", name="sample")
+    site.queue("--limit", 0.1, purpose="audit")
     site.queue(name="learn", purpose="training")
     for person in (site.lead, site.r1):
         person.submit(seat := person.next(), {"calm": failing})
         person.post(f"seats/{seat['seat']}/flag", {"note": HOSTILE})
     return {
-        **{"project": "shop", "queue": "q", "dispute": site.lead.disputes()[0]["id"]},
+        **{"project": "shop", "queue": "q", "claim": "calm", "dispute": site.lead.disputes()[0]["id"]},
         **{"flag": Flag.objects.get(lease__member__name="lead").public_id, "member": Member.objects.get(name="r1").id},
         "candidate": Candidate.objects.get(subjects__rulings=Ruling.objects.latest("id")).id,
     }
@@ -62,7 +63,7 @@ def fill(site):
 
 def test_every_page_is_accessible_and_keeps_imported_text_inert(browser, site):
     ids = fill(site)
-    names = [n for n, method, _ in PROJECT_ROUTES if method == "get" and "api:" not in n and n not in FRAGMENTS]
+    names = [n for n, method, _ in PROJECT_ROUTES if method == "get" and "api:" not in n and n not in NOT_PAGES]
     paths = ["/", *(reverse(name, kwargs={key: ids[key] for key in routes()[name]}) for name in names)]
     # Each visit is a person, a path, and keys to press there.
     visits = [(site.lead, path, "") for path in paths]
@@ -73,6 +74,7 @@ def test_every_page_is_accessible_and_keeps_imported_text_inert(browser, site):
     pages = {person: open_as(browser, site, person, "/") for person in {person for person, _, _ in visits}}
     axe, faults, requests = files("axe_playwright_python").joinpath("axe.min.js").read_text(), {}, []
     for page in pages.values():
+        page.on("dialog", lambda question: question.accept())
         page.on("request", lambda request: requests.append(request.url))
     for person, path, keys in visits:
         page = pages[person]

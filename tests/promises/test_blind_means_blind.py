@@ -85,7 +85,7 @@ def test_nothing_sent_depends_on_anything_hidden(shop, who):
 
 
 # Totals over the whole project, and the request by which a lead chooses to see more.
-TOTALS = {("dashboard", "get"), ("api:report", "get"), ("grading", "get"), ("grading", "post")}
+TOTALS = {("dashboard", "get"), ("api:report", "get"), ("grading", "get"), ("grading", "post"), ("download", "get")}
 CHOSEN = {("api:reveal", "post")}
 
 
@@ -98,7 +98,7 @@ def test_no_route_tells_anything_of_an_item_still_to_be_labelled(shop, who):
             said = {"a": {"value": verdict, "note": name, "quote": name}, "b": {"value": other, "note": name}}
             ruled = {"relevance": {"value": verdict, "rationale": name}}
             shop.load([hidden_world(name, verdict) | {"label": {"calm": said}, "final": ruled}])
-            shop.queue("--overlap", 2, "--gold-share", 0.5)
+            shop.queue("--overlap", 2, "--gold-share", 0.5, "--strata", "none")
             shop.r2.post(f"seats/{(seat := shop.r2.next())['seat']}/flag", {"note": name})
             shop.r2.submit(seat, (PASSING if verdict == "PASS" else FAILING) | {"calm": {"value": other, "note": name}})
             ids = {"project": "shop", "queue": "q", "claim": "calm", "seat": person.next()["seat"]}

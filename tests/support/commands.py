@@ -70,3 +70,16 @@ class Commands:
 
     def report(self, *options, project="shop"):
         return json.loads(self.run("report", project, "--json", *options).out)
+
+
+def judged_traffic(cells, first=0, **fields):
+    """`cells` counts records by the judge's verdict on `calm` and the truth, which each output starts with."""
+    kinds = [kind for kind, count in cells.items() for _ in range(count)]
+    return [
+        {"id": number, "output": f"{truth} {number}", "grade": {"calm": {"j": verdict}}, **fields}
+        for number, (verdict, truth) in enumerate(kinds, first)
+    ]
+
+
+def truthfully(output):
+    return {"calm": output.split()[0]}

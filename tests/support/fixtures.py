@@ -62,3 +62,10 @@ def site(live_server, tmp_path):
     app.apply()
     app.hire()
     return app
+
+
+@pytest.fixture
+def calm(shop):
+    """Project `shop` with the one claim that `commands.judged_traffic` grades."""
+    shop.apply([{"key": "calm", "question": "Is the reply calm?"}])
+    return shop

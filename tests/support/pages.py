@@ -28,11 +28,10 @@ def sign_in(page, name):
         page.keyboard.press("Enter")
 
 
-def submit_with(page, keys):
+def submit_with(page, keys, enter=True):
     """Type the keys, press Enter, and wait for the next item."""
     seat = page.locator("[name=seat]").input_value()
-    page.keyboard.type(keys)
-    page.keyboard.press("Enter")
+    page.keyboard.type(keys + "\n" * enter)
     expect(page.locator(f'[name=seat][value="{seat}"]')).to_have_count(0)
 
 
@@ -41,7 +40,8 @@ def walk_the_demo(browser, installation):
     link = re.search(r"lead +(http\S+)", installation.log.read_text())[1]
     page = open_page(browser, link)
     expect(page.get_by_text("Demo: simulated judge and reviewers")).to_be_visible()
-    expect(page.get_by_text("Can the judge be trusted?")).to_have_count(3)
+    better = "By people's labels concise-v1 is better, by about .* although the graders prefer chatty-v2"
+    expect(page.locator(".answer").nth(2)).to_contain_text(re.compile(better))
     expect(page.get_by_role("heading", name="6 open disputes")).to_be_visible()
 
     with page.expect_navigation():

@@ -4,12 +4,17 @@ from django.db import transaction
 from django.urls import get_resolver, reverse
 
 EVERYONE = {"lead", "r1", "auditor", "viewer"}
+READERS = {"lead", "auditor", "viewer"}
 LABELLERS = {"lead", "r1", "auditor"}
 # Each route, with a method, and the members who may use it.
 PROJECT_ROUTES = [
     ("dashboard", "get", EVERYONE),
     ("queues", "get", LABELLERS),
-    ("queues", "post", {"lead"}),
+    *(("draw", method, {"lead"}) for method in ("get", "post")),
+    ("extend", "post", {"lead"}),
+    *((name, "get", READERS) for name in ("download", "items", "audits", "audit")),
+    *(("plan_audit", method, {"lead", "auditor"}) for method in ("get", "post")),
+    *((name, "post", {"lead", "auditor"}) for name in ("audits", "audit")),
     ("review", "get", LABELLERS),
     ("review", "post", {"r1"}),
     ("disputes", "get", {"lead"}),
@@ -38,7 +43,7 @@ PROJECT_ROUTES = [
     ("api:next", "post", LABELLERS),
     *((f"api:{name}", "post", {"r1"}) for name in ("labels", "correction", "skip", "flag", "verdicts")),
     *((f"api:{name}", "post", {"lead"}) for name in ("records", "reveal", "ruling", "next_dispute", "one_more")),
-    ("api:report", "get", {"lead", "auditor", "viewer"}),
+    ("api:report", "get", READERS),
 ]
 OTHER_ROUTES = {"home", "health", "login", "logout", "set_password", "enter_demo", "api:schema", "api:unknown"}
 

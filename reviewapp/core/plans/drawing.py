@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
+from reviewapp.core.sampling import BLOCK_SIZE
+
 
 def draw_stratified(
     frame: pd.DataFrame, allocation: Mapping[str, int], seed: int, drawn: Collection[object] = ()
@@ -31,6 +33,8 @@ def draw_stratified(
         chosen.append(random.choice(left, count, replace=False))
         # Each item falls anywhere in its own stretch of the queue: evenly spread, yet with no rhythm to learn.
         positions.append((np.arange(count) + random.random(count)) / count)
+        # A stratum without labels withholds every estimate, so even a small one has an item near the start.
+        positions[-1][0] *= min(1, count * BLOCK_SIZE / sum(allocation.values()))
         probabilities.append(np.full(count, (size - len(left) + count) / size))
     order = np.argsort(np.concatenate(positions))
     sample = frame.iloc[np.concatenate(chosen)[order]].reset_index(drop=True)

@@ -4,7 +4,7 @@ from reviewapp.core.scale import Scale
 from reviewapp.core.stats.audits import audit_plan, audit_result, drift, escape_bound, recommended_audit, smallest_audit
 from reviewapp.core.stats.comparisons import corrected_difference, paired_difference
 from reviewapp.core.stats.figure import Figure
-from reviewapp.core.stats.graders import grader_quality
+from reviewapp.core.stats.graders import error_rates, grader_quality
 from reviewapp.core.stats.pass_rates import corrected_pass_rate, projected_pass_rate
 from reviewapp.core.stats.rates import rate
 from reviewapp.core.stats.reviewers import reviewer_agreement, reviewer_profiles, weighted_agreement
@@ -20,6 +20,7 @@ __all__ = [
     "corrected_difference",
     "corrected_pass_rate",
     "drift",
+    "error_rates",
     "escape_bound",
     "grader_quality",
     "paired_difference",

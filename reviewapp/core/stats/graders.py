@@ -51,6 +51,21 @@ def grader_quality(
     return {**{name: design.checked(figure) for name, figure in figures.items()}, "confusion": confusion}
 
 
+def error_rates(
+    rows: pd.DataFrame, scale: Scale, sizes: Sizes | None = None, traffic: Traffic | None = None
+) -> dict[str, Figure]:
+    """The false accept and false reject of `grader_quality`, without the cost of the rest."""
+    design = Design(rows, reference_codes(rows, scale), sizes, scale, traffic)
+    return {name: design.checked(figure) for name, figure in _errors(verdict_tally(design, scale)).items()}
+
+
+def _errors(verdicts: Tally) -> dict[str, Figure]:
+    return {
+        "false_accept": verdicts.rate([FALSE_ACCEPT], [TRUE_REJECT], NO_FAILS),
+        "false_reject": verdicts.rate([FALSE_REJECT], [TRUE_ACCEPT], NO_PASSES),
+    }
+
+
 def verdict_tally(design: Design, scale: Scale) -> Tally:
     """True and false accepts and rejects."""
     human, grader = sides(with_unknown(scale).labels, scale)[:, None], sides(outcome_names(scale), scale)
@@ -79,6 +94,5 @@ def _pass_fail_figures(design: Design, table: Table, scale: Scale, *, compared: 
         "precision": verdicts.rate([TRUE_ACCEPT], [FALSE_ACCEPT], "the grader passed nothing"),
         "recall": verdicts.rate([TRUE_ACCEPT], [FALSE_REJECT], NO_PASSES),
         "f1": table.f1(),
-        "false_accept": verdicts.rate([FALSE_ACCEPT], [TRUE_REJECT], NO_FAILS),
-        "false_reject": verdicts.rate([FALSE_REJECT], [TRUE_ACCEPT], NO_PASSES),
+        **_errors(verdicts),
     }

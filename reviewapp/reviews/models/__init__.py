@@ -1,5 +1,5 @@
 from reviewapp.reviews.models.derived import Decision, Dispute, NewSlice, Reference
-from reviewapp.reviews.models.queues import Flag, Item, Lease, Queue, Seat, Stratum
+from reviewapp.reviews.models.queues import Flag, Item, Lease, Queue, Schedule, Seat, Stratum
 from reviewapp.reviews.models.verdicts import Label, Lesson, Reveal, Ruling
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Reference",
     "Reveal",
     "Ruling",
+    "Schedule",
     "Seat",
     "Stratum",
 ]

@@ -24,12 +24,31 @@ class About(models.Model):
         return [self.candidate_id, *filter(None, [self.rival_id])]
 
 
+class Schedule(models.Model):
+    """An audit that repeats."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="schedules", db_index=False)
+    name = models.CharField(max_length=64)
+    every = models.CharField(max_length=8)
+    plan = JSONText()
+    terms = JSONText()
+    owner = models.ForeignKey(Member, models.PROTECT, null=True, db_index=False, related_name="+")
+    next_at = models.DateTimeField(null=True, help_text="Null once it is stopped.")
+    problem = models.TextField(default="", help_text="Why the last period has no round, if it has none.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], condition=~models.Q(next_at=None), name="schedule_name")
+        ]
+
+
 class Queue(models.Model):
     """A sample, with what is needed to weight it. None of that can be recovered after the draw."""
 
     class Purpose(models.TextChoices):
         CALIBRATION = "calibration"
         AUDIT = "audit"
+        DISCOVERY = "discovery"
         ESCALATION = "escalation"
         TRAINING = "training"
         TEST = "test"
@@ -58,6 +77,12 @@ class Queue(models.Model):
     frame_batch = models.BigIntegerField(
         default=0, help_text="The frame is the candidates that were current after this import."
     )
+    scope = JSONText(default=dict, help_text="The limits of its frame, as they were typed.")
+    graders = JSONText(default=list, help_text="Each deciding claim, with its grader and model at the draw.")
+    declared = models.BooleanField(default=False, help_text="Drawn elsewhere, and said to be random on import.")
+    earlier_claims = JSONText(default=list, help_text="Claim versions that it asked before a re-queue.")
+    escape_limit = models.FloatField(null=True, help_text="For an audit: the share of bad outputs that it tests for.")
+    schedule = models.ForeignKey(Schedule, models.PROTECT, null=True, related_name="rounds")
     grants = models.CharField(max_length=64, default="", help_text="For a test: the qualification that it earns.")
     pass_mark = models.FloatField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
@@ -75,6 +100,10 @@ class Queue(models.Model):
     @cached_property
     def asked(self) -> list[ClaimVersion]:
         return list(self.claims.all())
+
+    @property
+    def oldest_claim(self) -> int:
+        return min(claim.id for claim in self.asked)
 
     @property
     def practice(self) -> bool:
@@ -101,6 +130,8 @@ class Stratum(models.Model):
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="strata")
     name = models.CharField(max_length=200)
     size = models.PositiveBigIntegerField(help_text="How many candidates of the frame it held.")
+    members = models.BinaryField(help_text="Their ids, packed. A decision may change later, but a stratum never does.")
+    verdict = models.BooleanField(null=True, help_text="Whether the graders passed them, if it is that kind.")
 
 
 class Item(About):
@@ -108,6 +139,7 @@ class Item(About):
     stratum = models.ForeignKey(Stratum, models.CASCADE, null=True, db_index=False)
     probability = models.FloatField(null=True, help_text="Its chance of being drawn; null if it was not drawn.")
     rank = models.PositiveBigIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["queue", "rank"], name="item_rank")]
@@ -123,6 +155,7 @@ class Seat(About):
         VOID = "void", "Its revision has been replaced"
         DROPPED = "dropped", "Nobody is to be asked after all"
         RETRACTED = "retracted", "Its labels were retracted, and a new seat took its place"
+        BARRED = "barred", "Only keeps someone who labelled it elsewhere from taking an extra seat"
 
     UNFILLED = (State.FREE, State.HELD)
     WANTED = (*UNFILLED, State.DONE)
@@ -144,7 +177,7 @@ class Seat(About):
             models.UniqueConstraint(fields=["item", "member"], name="one_seat_per_person"),
             models.CheckConstraint(
                 condition=models.Q(state__in=["free", "void", "dropped"], member=None)
-                | models.Q(state__in=["held", "done", "retracted"], member__isnull=False),
+                | models.Q(state__in=["held", "done", "retracted", "barred"], member__isnull=False),
                 name="taken_seat_has_a_person",
             ),
         ]
@@ -181,6 +214,10 @@ class Lease(About):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["queue", "member", "turn"], name="one_lease_per_turn")]
+
+    @property
+    def oldest_claim(self) -> int:
+        return min((claim for claim, _ in self.asked), default=0)
 
     @property
     def labelled(self) -> bool:

@@ -81,9 +81,12 @@ class Reveal(AppendOnly):
     candidate = models.ForeignKey(Candidate, models.PROTECT, db_index=False)
     member = models.ForeignKey(Member, models.PROTECT, db_index=False)
     saw = models.CharField(max_length=8, choices=Saw)
+    newest_claim = models.BigIntegerField(help_text="Nothing had been said of later versions, so they are still blind.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["candidate", "member", "saw"], name="one_reveal")]
+        constraints = [
+            models.UniqueConstraint(fields=["candidate", "member", "saw", "newest_claim"], name="one_reveal")
+        ]
 
 
 class Ruling(Verdict):
