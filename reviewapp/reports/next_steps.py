@@ -10,7 +10,7 @@ from reviewapp.core.decision import RISKS
 from reviewapp.projects.models import ClaimVersion
 from reviewapp.reports.samples import Sample
 from reviewapp.reviews.disputes import open_disputes
-from reviewapp.reviews.models import Queue, Seat
+from reviewapp.reviews.models import Item, Queue, Seat
 from reviewapp.reviews.sampling import can_extend
 
 MORE_LABELS = 50
@@ -21,9 +21,11 @@ def backlog(scope: Scope) -> list[dict[str, Any]]:
     seats = Seat.objects.filter(scope.matches("candidate__"), state__in=Seat.UNFILLED)
     seats = seats.filter(queue__in=scope.project.queues.filter(state__in=Queue.LIVE))
     disputes = open_disputes(scope.project).filter(scope.matches("subject__candidate__")).order_by()
+    reviews = list(seats.values_list("candidate__risk").annotate(Count("id"), Min("item")))
+    made = dict(Item.objects.filter(id__in=[item for *_, item in reviews]).values_list("id", "created_at"))
     waiting = {
-        "reviews": seats.values_list("candidate__risk").annotate(Count("id"), Min("item__created_at")),
-        "disputes": disputes.values_list("subject__candidate__risk").annotate(Count("id"), Min("opened_at")),
+        "reviews": [(risk, count, made[item]) for risk, count, item in reviews if item in made],
+        "disputes": list(disputes.values_list("subject__candidate__risk").annotate(Count("id"), Min("opened_at"))),
     }
     found = {kind: {risk: (n, oldest.isoformat()) for risk, n, oldest in rows} for kind, rows in waiting.items()}
     return [

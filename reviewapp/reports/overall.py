@@ -90,5 +90,5 @@ def _of_candidates(sample: Sample, wholes: pd.DataFrame, its_subjects: pd.DataFr
     if sample.frame is None:
         return replace(sample, rows=rows)
     strata = sample.frame.set_axis(its_subjects["candidate"].reindex(sample.frame.index))
-    frame = wholes["candidate"].map(strata[~strata.index.duplicated()]).dropna()
+    frame = strata[~strata.index.duplicated()].reindex(wholes["candidate"]).set_axis(wholes.index).dropna()
     return replace(sample, rows=rows, frame=frame)

@@ -1,6 +1,7 @@
 """Choosing the labelled items that a claim's figures rest on, and the traffic that they stand for."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import pandas as pd
@@ -50,16 +51,17 @@ class Sample:
     def graded(self, outcomes: pd.Series) -> pd.DataFrame:
         return self.rows.assign(outcome=outcomes.reindex(self.rows.index).astype("str"))
 
-    @property
+    @cached_property
     def sizes(self) -> Sizes | None:
         return None if self.frame is None else {str(name): int(n) for name, n in self.frame.value_counts().items() if n}
 
     def traffic(self, outcomes: pd.Series) -> Traffic | None:
         if self.frame is None:
             return None
-        counts = pd.DataFrame({"stratum": self.frame, "outcome": outcomes.reindex(self.frame.index)}).value_counts()
+        both = pd.DataFrame({"stratum": self.frame, "outcome": outcomes.reindex(self.frame.index)})
+        counts = both.groupby(["stratum", "outcome"], observed=True).size()
         traffic: dict[str, dict[str, int]] = {}
-        for (stratum, outcome), count in counts[counts > 0].to_dict().items():
+        for (stratum, outcome), count in counts.to_dict().items():
             traffic.setdefault(stratum, {})[outcome] = count
         return traffic
 
@@ -121,29 +123,22 @@ def _calibrations(claim: ClaimVersion) -> list[Queue]:
 
 
 def _drawn(queue: Queue, claim: ClaimVersion, subjects: pd.DataFrame, references: pd.DataFrame) -> Sample:
-    frame = subjects["item"].map(strata.members(queue.strata.all())).dropna().astype("category")
-    items = (
-        read_frame(
-            queue.items.all(),
-            id=("id", "int64"),
-            rank=("rank", "int64"),
-            candidate=("candidate", "int64"),
-            rival=("rival", "float64"),
-        )
-        .fillna({"rival": 0})
-        .astype({"rival": "int64"})
-    )
+    frame = strata.as_drawn(queue, subjects["item"])
+    served = dict(queue.leases.exclude(answers_digest="", skip="").exclude(item=None).values_list("item", "item__rank"))
+    unaskable = set(queue.seats.filter(state__in=[Seat.State.DROPPED, Seat.State.VOID]).values_list("item", flat=True))
     answered = Reference.objects.filter(claim=claim).values_list("subject__candidate", "subject__rival")
     answered_sides = {(candidate, rival or 0) for candidate, rival in answered}
+    # Nothing further on can have been reached, and most of a long queue is further on.
+    furthest = max(served.values(), default=0) + BLOCK_SIZE + len(answered_sides) + len(unaskable)
+    columns = {name: (name, "int64") for name in ("id", "rank", "candidate")}
+    items = read_frame(queue.items.filter(rank__lte=furthest), **columns, rival=("rival", "float64"))
+    items["rival"] = items["rival"].fillna(0).astype("int64")
     items["labelled"] = pd.MultiIndex.from_frame(items[["candidate", "rival"]]).isin(answered_sides)
-    items["served"] = items["id"].isin(
-        list(queue.leases.exclude(answers_digest="", skip="").values_list("item", flat=True))
-    )
-    unaskable = queue.seats.filter(state__in=[Seat.State.DROPPED, Seat.State.VOID]).values_list("item", flat=True)
-    items["unaskable"] = items["id"].isin(list(unaskable))
+    items["served"], items["unaskable"] = items["id"].isin(list(served)), items["id"].isin(unaskable)
     # Once a queue has moved on to a new version, its later items say nothing of the old one.
     reached = _reached(items.sort_values("rank")) if claim in queue.asked else items[items["labelled"]]
-    inside = subjects.loc[frame.index].assign(stratum=frame.astype("str")).reset_index()
+    near = subjects[subjects["candidate"].isin(reached["candidate"])]
+    inside = near.assign(stratum=frame.reindex(near.index).astype("str")).dropna(subset="stratum").reset_index()
     rows = inside.merge(reached[["candidate", "rival"]]).set_index("subject").join(references)
     asking = claim.queues.filter(Q(pk=queue.pk) | Q(purpose=Queue.Purpose.FOLLOW_UP), state__in=Queue.LIVE)
     unfinished = Seat.objects.filter(queue__in=asking, state__in=Seat.UNFILLED).exists()
@@ -170,7 +165,7 @@ def _disjoint(draws: list[Sample]) -> list[Sample]:
     """The best draw, and any others that are about other traffic. Draws that overlap are never pooled."""
 
     def merit(draw: Sample) -> tuple[Any, ...]:
-        covered = sum((draw.sizes or {}).values())
+        covered = 0 if draw.frame is None else len(draw.frame)
         return _is_complete(draw), covered * (draw.labelled >= ENOUGH_TO_PREFER), draw.labelled, draw.queues[0].id
 
     chosen: list[Sample] = []

@@ -74,8 +74,9 @@ def _frame(scope: Scope, plan: Plan, claims: list[ClaimVersion]) -> pd.DataFrame
     subjects = draws.subjects_for(scope, claims)
     frame = strata.read_units(_ruled(project, purpose, claims, subjects) if purpose in Queue.PRACTICE else subjects)
     if plan.uncovered:
-        earlier = drawn_queues(project).filter(purpose=purpose, schedule=plan.schedule, claims__in=claims)
-        frame = frame[~frame["item"].isin(strata.covered_by(earlier))]
+        earlier = drawn_queues(project).filter(purpose=purpose, schedule=plan.schedule)
+        for queue in earlier if plan.schedule else earlier.filter(claims__in=claims).distinct():
+            frame = frame.drop(strata.as_drawn(queue, frame["item"]).index)
     needs = {Purpose.AUDIT.value: [ACCEPT, REJECT], Purpose.ESCALATION.value: [HUMAN_REVIEW]}.get(purpose)
     if needs and not (frame["stratum"] == needs[0]).any():
         raise BadInput(
@@ -181,7 +182,7 @@ def extension(queue: Queue, count: int) -> Blueprint:
     if count < 1:
         raise BadInput("the size must be 1 or more")
     frame = strata.read_units(draws.subjects_for(Scope(queue.project), queue.asked))
-    frame = frame.assign(stratum=frame["item"].map(strata.members(queue.strata.all()))).dropna(subset="stratum")
+    frame = frame.assign(stratum=strata.as_drawn(queue, frame["item"]).astype("str")).dropna(subset="stratum")
     in_queue = {(candidate, rival or 0) for candidate, rival in queue.items.values_list("candidate", "rival")}
     frame["drawn"] = pd.MultiIndex.from_frame(frame[["candidate", "rival"]]).isin(in_queue)
     verdicts = dict(queue.strata.values_list("name", "verdict"))

@@ -5,8 +5,11 @@ candidate's id, or a pair's subject id.
 """
 
 from collections import Counter
+from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from django.db.models import QuerySet
 
@@ -116,14 +119,17 @@ def by_rarest_slice(frame: pd.DataFrame, scope: Scope, tag: str) -> Verdicts:
     return dict.fromkeys(frame["stratum"].unique())
 
 
-def members(strata: QuerySet[Stratum]) -> pd.Series:
-    """The stratum's name for each item of the frames, as they were at the draw."""
-    parts = [pd.Series(name, unpack_ids(packed), "str") for name, packed in strata.values_list("name", "members")]
-    return pd.concat(parts) if parts else pd.Series([], pd.Index([], "int64"), "str")
+@lru_cache(maxsize=8)
+def _members(queue: int, drawn_at: datetime) -> pd.Series:
+    rows = list(Stratum.objects.filter(queue=queue).values_list("name", "members"))
+    ids = [unpack_ids(packed) for _, packed in rows]
+    codes = np.repeat(np.arange(len(ids)), list(map(len, ids)))
+    return pd.Series(pd.Categorical.from_codes(codes, [name for name, _ in rows]), np.concatenate(ids)).sort_index()
 
 
-def covered_by(queues: QuerySet[Queue]) -> pd.Index:
-    return members(Stratum.objects.filter(queue__in=queues)).index
+def as_drawn(queue: Queue, items: pd.Series) -> pd.Series:
+    """The stratum that each item had at the draw, for those that were in its frame."""
+    return _members(queue.pk, queue.created_at).reindex(items).set_axis(items.index).dropna()
 
 
 def pilot(claims: list[ClaimVersion]) -> pd.Series:

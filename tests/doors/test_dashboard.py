@@ -2,6 +2,7 @@
 
 import html
 import json
+import random
 import re
 
 import pytest
@@ -33,7 +34,7 @@ def test_earlier_versions_are_shown_only_on_request(calm):
     calm.apply([{"key": "calm", "question": "Reworded?"}])
     now, before = (calm.report(*options)["claims"]["calm"] for options in ((), ("--version", "calm=1")))
     assert (now["pass_rate"]["n"], before["pass_rate"]["n"], before["version"]) == (0, 3, 1)
-    assert "there are: calm=1, calm=2" in calm.refused("report", "shop", "--version", "calm=3")
+    assert "calm=1, calm=2, graders" in calm.refused("report", "shop", "--version", "calm=3")
 
 
 def test_two_systems_are_compared_on_the_cases_that_both_answered(calm):
@@ -197,3 +198,63 @@ def test_recipes_alphas_come_out_of_import_and_report(app):
         ]
     )
     assert alphas(app, published) == list(published.values())
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_any_mix_of_claims_draws_and_slices_gives_sound_figures(shop, seed):
+    rng = random.Random(seed)
+    scales = {"calm": ["PASS", "FAIL"], "stars": ["1", "2", "3"], "true": ["PASS", "FAIL"], "better": ["A", "B", "TIE"]}
+    shop.apply(
+        [
+            {"key": "calm", "reasons": ["curt"]},
+            {"key": "stars", "kind": "ordinal", "labels": [1, 2, 3], "passing": rng.choice([[], [2, 3]])},
+            {"key": "true", "each": "meta.list"},
+            {"key": "better", "kind": "pairwise"},
+        ]
+    )
+
+    def verdict(key):
+        return rng.choice([*scales[key] * 3, "UNKNOWN", "ERROR", None])
+
+    def record(number):
+        length = rng.randrange(3)
+        grades = {
+            key: {"j": [verdict(key) for _ in range(length)] if key == "true" else verdict(key)} for key in scales
+        }
+        details = {"risk": rng.choice(["", "high"]), "time": rng.choice(["", f"2026-0{rng.randint(1, 9)}-01"])}
+        own = {"system": rng.choice(["", "a"]), "output": "x", "rival": {"system": "b", "output": "y"}, "grade": grades}
+        return {"id": number, "tags": {"t": rng.choice("xy")}, "meta": {"list": ["e", "f"][:length]}, **own, **details}
+
+    def answer(claim):
+        value = rng.choice([*claim["labels"] * 3, "UNKNOWN"])
+        return {"value": value, "reason": "curt" if (claim["key"], value) == ("calm", "FAIL") else ""}
+
+    shop.load([record(number) for number in range(rng.choice([3, 25]))])
+    for name, claims in (
+        ("one", ()),
+        ("two", ("--claim", "better")),
+        ("three", ("--claim", "true", "--claim", "calm")),
+    ):
+        shop.queue(
+            "--size", rng.choice([2, 12]), "--seed", seed, *claims, *rng.choice([(), ("--by-tag", "t")]), name=name
+        )
+        for person in [shop.r1, shop.r2] * rng.randint(0, 12):
+            if seat := person.next(name):
+                given = {
+                    c["key"]: [answer(c) for _ in c["elements"]] if "elements" in c else answer(c)
+                    for c in seat["claims"]
+                }
+                person.submit(seat, given)
+    shop.load([record(0) | {"output": "Revised."}, record(100)])
+
+    def figures(value):
+        if isinstance(value, dict) and {"value", "low", "n"} <= value.keys():
+            return [value]
+        children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+        return [figure for child in children for figure in figures(child)]
+
+    for query in ("", "system=b", "since=2026-05-01", "since=2030-01-01"):
+        assert "Slice by" in shop.lead.text(f"/p/shop/?{query}")
+        for figure in figures(shop.viewer.get(f"projects/shop/report?{query}").json()):
+            assert figure["why"] if figure["value"] is None else figure["low"] <= figure["value"] <= figure["high"]
+    assert shop.run("report", "shop").out.count("\n") > 10

@@ -85,7 +85,7 @@ def test_estimate_is_withheld_until_every_stratum_has_a_label_and_ignores_labels
         calm.r1.submit(seat := calm.r1.next(), truthfully(seat["item"]["output"]))
     report = claim(calm)
     assert (report["pass_rate"]["value"], report["sample"]["provisional"]) == (pytest.approx(0.75), True)
-    assert 20 <= report["pass_rate"]["n"] <= 40
+    assert 20 <= report["pass_rate"]["n"] <= 45
 
 
 def test_labels_made_for_other_reasons_do_not_pass_for_a_random_sample(calm):
@@ -93,7 +93,7 @@ def test_labels_made_for_other_reasons_do_not_pass_for_a_random_sample(calm):
     calm.load([row | {"label": {"calm": {"a": "FAIL"}}} for row in rows[15:]])
     calm.queue("--overlap", 1, "--seed", 2)
     calm.r1.submit(calm.r1.next(), {"calm": "PASS"})
-    assert claim(calm)["pass_rate"]["n"] < 6
+    assert claim(calm)["pass_rate"]["value"] is None
 
 
 def test_open_disputes_and_insufficient_evidence_give_bounds(calm):

@@ -16,6 +16,8 @@ from reviewapp.core.stats.strata import Sizes
 from reviewapp.core.stats.two_raters import NOTHING_TO_COMPARE, Table, cell_patterns, item_terms
 
 _NO_LABELS = "no labels yet"
+# A crowd has thousands of pairs, each with too few items to say anything. The overall figures use everyone.
+MOST_IN_PAIRS, MOST_PROFILES = 30, 100
 
 
 def reviewer_agreement(labels: pd.DataFrame, scale: Scale) -> dict[str, Any]:
@@ -33,8 +35,9 @@ def reviewer_agreement(labels: pd.DataFrame, scale: Scale) -> dict[str, Any]:
     paired = _pairable(usable, items)
     overlap = ratings(paired, scale)
     pairs = []
-    for first, second in _shared_items(items[paired], reviewers[paired]):
-        a, b = paired[first], paired[second]
+    busy = paired[_among_busiest(reviewers[paired], MOST_IN_PAIRS)]
+    for first, second in _shared_items(items[busy], reviewers[busy]):
+        a, b = busy[first], busy[second]
         kappas = _pair_kappas(values[a], values[b], cases[a], scale)
         pairs.append({"a": names[reviewers[a[0]]], "b": names[reviewers[b[0]]], **kappas})
     return {
@@ -47,6 +50,7 @@ def reviewer_agreement(labels: pd.DataFrame, scale: Scale) -> dict[str, Any]:
         "label_counts": dict(
             zip(scale.labels, np.bincount(values[usable], minlength=len(scale.labels)).tolist(), strict=True)
         ),
+        "reviewer_count": len(names),
         "pairs": pairs,
     }
 
@@ -96,7 +100,12 @@ def reviewer_profiles(labels: pd.DataFrame, scale: Scale, rulings: pd.DataFrame 
             },
         }
 
-    return [profile(rows) for rows in _positions_by_value(reviewers)]
+    busy = _among_busiest(reviewers, MOST_PROFILES)
+    return [profile(rows) for rows in _positions_by_value(reviewers) if busy[rows[0]]]
+
+
+def _among_busiest(reviewers: Ints, most: int) -> np.ndarray:
+    return np.isin(reviewers, np.argsort(-np.bincount(reviewers), kind="stable")[:most])
 
 
 def _against_others(own: Ints, kinds: Ints, cases: Ints, counts: np.ndarray, scale: Scale) -> dict[str, Figure]:
