@@ -34,7 +34,7 @@ QUEUE_SIZE = 160
 TURNS = {"simulated-1": 110, "simulated-2": 95, "simulated-3": 75}
 DISPUTES_LEFT_OPEN = 6
 NOT_YET_JUDGED = 40
-AUDITOR, AUDIT_LIMIT = "simulated-auditor", 0.1
+AUDITOR, AUDIT_LIMIT, AUDIT_SIZE = "simulated-auditor", 0.1, 40
 AUDITED = {"october": ("2026-10-01", "2026-10-31"), "november": ("2026-11-01", "2026-11-30")}
 
 
@@ -91,7 +91,9 @@ def _audit(project: Project, samples: dict[int, Sample]) -> None:
     records = {}
     for name, (since, until) in AUDITED.items():
         scope = {"since": since, "until": until}
-        queue = draw_queue(project, Plan(name, Queue.Purpose.AUDIT, overlap=1, seed=1, scope=scope, limit=AUDIT_LIMIT))
+        queue = draw_queue(
+            project, Plan(name, Queue.Purpose.AUDIT, AUDIT_SIZE, 1, seed=1, scope=scope, limit=AUDIT_LIMIT)
+        )
         for candidate in queue.seats.filter(state=Seat.State.FREE).values_list("candidate", flat=True):
             answers = simulated_answers(samples[candidate], AUDITOR, [claim.key for claim in queue.asked])
             records[candidate] = samples[candidate].record | {

@@ -107,15 +107,21 @@ def round_finding(audit: dict[str, Any]) -> Finding:
     found = f"{counted(audit['escapes'], 'escape')} in {counted(audit['size'], 'accepted item')}."
     if doubtful := audit["unknown"] + audit["unfinished"]:
         found += f" {doubtful:,} more had no usable answer, and count against it."
-    sure = "as every one was audited" if audit["census"] else "with 95% confidence"
-    bound = f"{found} At most {percent(audit['upper'])} of accepted outputs are bad, {sure}."
+    upper, lower = percent(audit["upper"]), percent(audit["lower"])
+    if not audit["census"]:
+        bound = f"{found} At most {upper} of accepted outputs are bad, with 95% confidence."
+        bound += f" At least {lower} are." if audit["verdict"] == NOT_MET else ""
+    else:
+        bound = (
+            f"{found} Every one was drawn, so {'exactly' if lower == upper else f'from {lower} to'} {upper} are bad."
+        )
     if audit["verdict"] is None:
         return Finding("none", "No limit was set", bound)
     limit = percent(audit["limit"])
     if audit["verdict"] == MET:
         return Finding("good", f"The limit of {limit} is met", bound)
     if audit["verdict"] == NOT_MET:
-        return Finding("bad", f"The limit of {limit} is not met", f"{bound} At least {percent(audit['lower'])} are.")
+        return Finding("bad", f"The limit of {limit} is not met", bound)
     return Finding(
         "warn", f"Undecided against the limit of {limit}", f"{bound} That neither meets it nor rules it out."
     )
@@ -143,7 +149,9 @@ def _next_step(report: dict[str, Any]) -> Finding:
     waiting = f"{counted(reviews, 'review')} to do." if reviews else ""
     waiting += f" High-risk items account for {urgent:,} of all that is waiting." if urgent else ""
     if any(drift["alarm_in"] for drift in report["audits"]["drift"]):
-        return Finding("bad", "Look into the audit's drift alarm", "Bad outputs are being accepted more often.")
+        return Finding(
+            "bad", "Look into the audit's drift alarm", "Escapes have been running near the limit, or above it."
+        )
     if disputes:
         return Finding(
             "warn", f"Rule on {counted(disputes, 'dispute')}", f"Figures are provisional until then. {waiting}".strip()
