@@ -233,6 +233,7 @@
   document.addEventListener("htmx:afterSwap", ({ target }) => {
     if (target.id === "desk") return start();
     if (target.id === "flagged") return one("#flag").close();
+    if (target.id !== "popup-body") return;
     one("#popup").showModal();
     one(`[data-guide="${active()?.dataset.claim}"]:not(:first-of-type)`)?.scrollIntoView();
   });

@@ -72,9 +72,12 @@ class Scope:
 
     def matches(self, through: str = "") -> Q:
         """`through` is the path from the rows being filtered to their candidate."""
+        return is_current(self.project, through) & self.matches_any_revision(through)
+
+    def matches_any_revision(self, through: str = "") -> Q:
         limits = {name: value for name in ("system", "run") if (value := getattr(self, name))} | self._period()
         narrowed = Q(*((through + name, value) for name, value in limits.items()))
-        return is_current(self.project, through) & narrowed & (has_tag(self.tag, through) if self.tag else Q())
+        return narrowed & (has_tag(self.tag, through) if self.tag else Q())
 
     def subjects(self, *, pairs: bool, through: str = "subject__") -> Q:
         """A pair is in scope when its first candidate is, and both are current."""

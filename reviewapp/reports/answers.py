@@ -13,6 +13,8 @@ QUESTIONS = (
     "How good is the system really?",
     "What should we do next?",
 )
+# A sample that stands for less of the traffic than this is not called the traffic.
+NEARLY_ALL = 0.95
 _WORST_FIRST = ("bad", "warn", "good", "none")
 
 
@@ -58,7 +60,9 @@ def _system(report: dict[str, Any]) -> Finding:
 
 
 def quality_finding(block: dict[str, Any]) -> Finding:
-    people, grader = block["pass_rate"], block["grader_pass_rate"]
+    people, grader, coverage = block["pass_rate"], block["grader_pass_rate"], block["sample"]["coverage"]
+    if people["value"] is not None:
+        grader = block.get("grader_pass_rate_where_covered", grader)
     by_grader = "" if grader["value"] is None else f"The graders pass {percent(grader['value'])}."
     comparison = comparison_sentence(block["comparison"]) if "comparison" in block else ""
     if people["value"] is None:
@@ -66,7 +70,11 @@ def quality_finding(block: dict[str, Any]) -> Finding:
         return Finding("none", "Not checked by people yet", unchecked.strip())
     detail = f"It is likely from {percent(people['low'])} to {percent(people['high'])}. {by_grader} {comparison}"
     detail += " This is provisional." if block["sample"]["provisional"] else ""
-    return Finding("none", f"People would pass about {percent(people['value'])}", " ".join(detail.split()))
+    headline, detail = f"People would pass about {percent(people['value'])}", " ".join(detail.split())
+    if coverage < NEARLY_ALL:
+        part = f"The sample covers only {percent(coverage)} of the traffic, and these figures are for that part."
+        return Finding("warn", f"{headline} of the part sampled", f"{part} {detail}")
+    return Finding("none", headline, detail)
 
 
 def _ahead(difference: Figure, first: str, second: str) -> str | None:
@@ -106,7 +114,11 @@ def round_finding(audit: dict[str, Any]) -> Finding:
         return Finding("none", "No verdict yet", f"{done} There is no verdict while {waits}.")
     found = f"{counted(audit['escapes'], 'escape')} in {counted(audit['size'], 'accepted item')}."
     if doubtful := audit["unknown"] + audit["unfinished"]:
-        found += f" {doubtful:,} more had no usable answer, and count against it."
+        found += f" Of those items, {doubtful:,} had no usable answer, which counts against the limit."
+    if audit["reviews_done"] < audit["reviews"]:
+        found = f"It was ended early. {found}"
+    if audit["cleared_since"]:
+        found += f" The result stands, although {audit['cleared_since']:,} of them got a pass after it was told."
     upper, lower = percent(audit["upper"]), percent(audit["lower"])
     if not audit["census"]:
         bound = f"{found} At most {upper} of accepted outputs are bad, with 95% confidence."
@@ -152,12 +164,20 @@ def _next_step(report: dict[str, Any]) -> Finding:
         return Finding(
             "bad", "Look into the audit's drift alarm", "Escapes have been running near the limit, or above it."
         )
+    ended = [audit for audit in report["audits"]["rounds"] if audit["verdict"]]
+    if ended and ended[-1]["verdict"] == NOT_MET:
+        failed = f"“{ended[-1]['name']}” did not meet its limit of {percent(ended[-1]['limit'])}."
+        return Finding("bad", "Look into the audit's escapes", failed)
     if disputes:
         return Finding(
             "warn", f"Rule on {counted(disputes, 'dispute')}", f"Figures are provisional until then. {waiting}".strip()
         )
     if reviews:
         return Finding("warn" if urgent else "none", "Work through the queues", waiting)
+    coverage = min((claim["sample"]["coverage"] or 1 for claim in report["claims"].values()), default=1)
+    if coverage < NEARLY_ALL:
+        rest = f"{percent(1 - coverage)} of the traffic is outside every sample. Limit a new draw to that part."
+        return Finding("warn", "Sample the rest of the traffic", rest)
     if sentence := labels_sentence(report["next_labels"]):
         return Finding("none", "Label more, for narrower figures", sentence)
     if not report["candidates"]:

@@ -17,6 +17,7 @@ from reviewapp.reports.samples import read_references
 from reviewapp.reviews.models import Queue, Seat
 from reviewapp.reviews.progress import progress
 from reviewapp.reviews.queues import drawn_queues
+from reviewapp.reviews.sampling import deciding_graders
 from reviewapp.storage.frames import read_frame
 
 MAX_ESCAPES_SHOWN = 100
@@ -48,23 +49,35 @@ def audit_round(project: Project, queue: Queue) -> Round:
         queue.items.filter(stratum=accepted).order_by("rank").values_list("candidate", flat=True), dtype="int64"
     )
     findings, seats = _findings(project, queue, drawn), progress([queue])[queue.id]
+    closed, limit = queue.state == Queue.State.CLOSED, queue.escape_limit
+    # The rejected items must be done too, or the auditor would learn that those left are the rejected ones.
+    over = closed or (seats.done == seats.total and findings.notna().all())
+    latest, findings = findings, _never_better(queue, findings) if over else findings
     counts = {
         name: int((findings == value).sum())
         for name, value in (("clean", PASS), ("escapes", FAIL), ("unknown", UNKNOWN))
     }
-    closed, limit = queue.state == Queue.State.CLOSED, queue.escape_limit
-    # The rejected items must be done too, or the auditor would learn that those left are the rejected ones.
-    known = counts if closed or seats.done == seats.total else dict.fromkeys(counts, 0)
+    known = counts if over else dict.fromkeys(counts, 0)
     result = audits.audit_result(limit or _ANY_LIMIT, len(drawn), **known, frame=accepted.size, closed=closed)
     plan = audits.audit_plan(limit, len(drawn), accepted.size) if limit else None
     summary = {
         **{"name": queue.name, "drawn_at": queue.created_at.isoformat(), "scope": queue.scope, "limit": limit},
         **{"accepted": accepted.size, "size": len(drawn), "escapes_allowed": plan and plan.escapes_allowed},
         **{"reviews_done": seats.done, "reviews": seats.total, "closed": closed},
+        "cleared_since": int(((latest == PASS) & (findings != PASS)).sum()),
         **result,
         **(counts if result["upper"] is not None else dict.fromkeys([*counts, "unfinished"])),
     }
     return Round(queue, findings, summary | ({} if limit else {"verdict": None}))
+
+
+def _never_better(queue: Queue, findings: pd.Series) -> pd.Series:
+    """Once a result has been told, relabelling what it found cannot improve it. Finding more can still worsen it."""
+    now = {str(candidate): found for candidate, found in findings[findings.isin([FAIL, UNKNOWN])].items()}
+    told = now | queue.told | {candidate: FAIL for candidate, found in now.items() if found == FAIL}
+    if told != queue.told:
+        Queue.objects.filter(pk=queue.pk).update(told=told)
+    return pd.Series(findings.index.astype("str").map(told), findings.index, "str").fillna(findings)
 
 
 def _findings(project: Project, queue: Queue, drawn: pd.Index) -> pd.Series:
@@ -85,7 +98,7 @@ def _findings(project: Project, queue: Queue, drawn: pd.Index) -> pd.Series:
         states[state].append(candidate)
     # An item that can no longer be labelled was never shown to be clean.
     lost = findings.isna() & drawn.isin(states[Seat.State.DROPPED] + states[Seat.State.VOID])
-    awaited = drawn.isin(states[Seat.State.FREE] + states[Seat.State.HELD]) & (queue.state != Queue.State.CLOSED)
+    awaited = drawn.isin(states[Seat.State.FREE] + states[Seat.State.HELD])
     return findings.mask(lost, UNKNOWN).mask(awaited)
 
 
@@ -94,17 +107,14 @@ def audit_rounds(project: Project) -> list[Round]:
     return [audit_round(project, queue) for queue in drawn_queues(project).filter(purpose=Queue.Purpose.AUDIT)]
 
 
-def drifts(rounds: list[Round]) -> list[dict[str, Any]]:
+def drifts(rounds: list[Round], graders: list[list[int]]) -> list[dict[str, Any]]:
     """For each kind of traffic, over its finished rounds since the rubric, a grader or the limit last changed."""
     series: dict[str, list[Round]] = {}
     for each in rounds:
-        if each.over and each.queue.escape_limit:
+        if each.over and each.queue.escape_limit and each.queue.graders == graders:
             traffic = {name: value for name, value in each.queue.scope.items() if name not in ("since", "until")}
             run = series.setdefault(describe_limits(traffic), [])
-            if run and (run[-1].queue.graders, run[-1].queue.escape_limit) != (
-                each.queue.graders,
-                each.queue.escape_limit,
-            ):
+            if run and run[-1].queue.escape_limit != each.queue.escape_limit:
                 run.clear()
             run.append(each)
     return [_drift(scope, run) for scope, run in series.items()]
@@ -124,4 +134,7 @@ def _drift(scope: str, run: list[Round]) -> dict[str, Any]:
 
 def audits_report(project: Project) -> dict[str, Any]:
     rounds = audit_rounds(project)
-    return {"rounds": [each.summary for each in rounds], "drift": drifts(rounds)}
+    return {
+        "rounds": [each.summary for each in rounds],
+        "drift": drifts(rounds, deciding_graders(project)) if rounds else [],
+    }

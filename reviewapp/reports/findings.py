@@ -108,11 +108,13 @@ def grader_finding(grader: dict[str, Any], passing: list[str]) -> Finding:
 
 def _error_rates(grader: dict[str, Any]) -> str:
     forms = {
-        "false_accept": "It passes about {} of what people fail.",
-        "false_reject": "It fails about {} of what they pass.",
+        "false_accept": "It passes about {} of what people fail ({} to {}).",
+        "false_reject": "It fails about {} of what they pass ({} to {}).",
     }
     return " ".join(
-        form.format(percent(grader[key]["value"])) for key, form in forms.items() if grader[key]["value"] is not None
+        form.format(*(percent(grader[key][part]) for part in ("value", "low", "high")))
+        for key, form in forms.items()
+        if grader[key]["value"] is not None
     )
 
 

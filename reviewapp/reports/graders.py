@@ -12,7 +12,7 @@ from reviewapp.core.stats.rates import rate
 from reviewapp.grading.graders import GradedClaim
 from reviewapp.grading.models import Grader, Resolution
 from reviewapp.projects.models import ClaimVersion
-from reviewapp.reports.population import Population
+from reviewapp.reports.population import Population, current
 from reviewapp.reports.quality import grader_pass_rate, main_systems
 from reviewapp.reports.samples import Sample
 
@@ -54,9 +54,9 @@ def grader_report(graded: GradedClaim, version: Version, subjects: pd.DataFrame,
         "version": (resolution or grader).number,
         **({"model": resolution.model} if resolution else {}),
         "decides": bool(claim.passing) and grader == graded.decider,
-        "outcomes": _counts(outcomes, claim),
+        "outcomes": _counts(outcomes.reindex(current(subjects).index), claim),
         "sample_outcomes": _counts(rows["outcome"][rows["reference"].notna()], claim),
-        "pass_rate": grader_pass_rate(subjects, outcomes, claim.scale),
+        "pass_rate": grader_pass_rate(current(subjects), outcomes, claim.scale),
         **stats.grader_quality(rows, claim.scale, sample.sizes, sample.traffic(outcomes)),
     }
     if resolution and claim.pairwise:

@@ -13,7 +13,7 @@ from reviewapp.grading.graders import GradedClaim
 from reviewapp.projects.models import ClaimVersion
 from reviewapp.reports.population import Population
 from reviewapp.reports.quality import pass_rates
-from reviewapp.reports.samples import Sample, read_references
+from reviewapp.reports.samples import Sample, choose_sample, read_references
 
 # In order, so that the least of a candidate's elements is the one that counts.
 LACKING, FAILS, UNSURE, PASSES = range(4)
@@ -77,7 +77,11 @@ def overall_report(
     # The narrowest of the claims' samples: only there can every claim have been answered.
     order = {"labelled": 0, "random": 1, "all": 2}
     claim = min(asked, key=lambda claim: (order[samples[claim.key].kind], bool(claim.each)))
-    sample = _of_candidates(samples[claim.key], subjects, population.of_claim(claim))
+    sample, its_subjects = samples[claim.key], population.of_claim(claim)
+    unanswered = [other for other in asked if samples[other.key].kind != "all"]
+    if any(other not in queue.asked for queue in sample.queues for other in unanswered):
+        sample = choose_sample(claim, its_subjects, unanswered)
+    sample = _of_candidates(sample, subjects, its_subjects)
     references = verdicts(policy, by_people, pd.Index(sample.rows["candidate"])).set_axis(sample.rows.index)
     sample = replace(sample, rows=sample.rows.assign(reference=references))
     return {"sample": sample.summary()} | pass_rates(subjects, sample, outcomes, Scale(), compared)

@@ -6,15 +6,15 @@ from functools import lru_cache
 from typing import Any
 
 import pandas as pd
-from django.db.models import CharField, Max, Value
-from django.db.models.functions import Cast, Coalesce, Substr
+from django.db.models import BigIntegerField, CharField, Max, Value
+from django.db.models.functions import Cast, Coalesce, Greatest, Substr
 
-from reviewapp.cases.models import Candidate, Subject, Touch
+from reviewapp.cases.models import Subject, Touch
 from reviewapp.cases.scope import Scope
 from reviewapp.grading import pending
 from reviewapp.grading.models import Grade, Grader
 from reviewapp.projects.models import ClaimVersion, Project
-from reviewapp.reviews.seats import both_current
+from reviewapp.reviews.models import Queue, Reference
 from reviewapp.storage.frames import read_frame
 
 
@@ -22,13 +22,13 @@ from reviewapp.storage.frames import read_frame
 class Population:
     """Both are indexed by subject, and shared between requests: never change them in place."""
 
-    subjects: pd.DataFrame  # candidate, rival, item, case, each, system, rival_system, risk, day
+    subjects: pd.DataFrame  # candidate, rival, item, case, each, system, rival_system, risk, day, replaced_in
     grades: dict[int, pd.DataFrame]  # By grader: outcome, resolution, score, flag
 
     def narrowed(self, scope: Scope) -> "Population":
         if not scope.limits:
             return self
-        ids = read_frame(Candidate.objects.filter(scope.matches()), id=("id", "int64"))["id"]
+        ids = read_frame(scope.project.candidate_set.filter(scope.matches_any_revision()), id=("id", "int64"))["id"]
         return replace(self, subjects=self.subjects[self.subjects["candidate"].isin(ids)])
 
     def of_claim(self, claim: ClaimVersion) -> pd.DataFrame:
@@ -51,13 +51,41 @@ def load_population(project: Project, graders: Collection[Grader]) -> Population
         *(model.objects.aggregate(last=Max("id"))["last"] for model in (Grade, Subject)),
         *(pending.rows(project).count(), Touch.objects.filter(project=project).count()),
     )
-    return _load(project, state, frozenset(grader.id for grader in graders))
+    loaded = _load(project, state, frozenset(grader.id for grader in graders))
+    return replace(loaded, subjects=_current_or_singled_out(project, loaded.subjects))
+
+
+def current(subjects: pd.DataFrame) -> pd.DataFrame:
+    replaced = subjects["replaced_in"] > 0
+    return subjects[~replaced] if replaced.any() else subjects
+
+
+def _current_or_singled_out(project: Project, subjects: pd.DataFrame) -> pd.DataFrame:
+    """Fixing the bad outputs that a sample found fixes none that it did not, so the sample keeps the old revisions.
+
+    An import did that if it replaced few outputs, and sampled, labelled ones at over twice the rate of the others.
+    """
+    imports = subjects["replaced_in"]
+    if not imports.any():
+        return subjects
+    sampled = Reference.objects.filter(
+        claim__project=project, subject__candidate__items__queue__purpose=Queue.Purpose.CALIBRATION
+    )
+    labelled = subjects["candidate"].isin(list(sampled.values_list("subject__candidate", flat=True)))
+    among_labelled, among_others = (imports[part].value_counts(normalize=True) for part in (labelled, ~labelled))
+    singled_out = among_labelled.sub(2 * among_others, fill_value=0).gt(0)
+    singled_out &= imports.value_counts() < (imports == 0).sum() / 2
+    kept = imports.isin([0, *singled_out.index[singled_out]])
+    # When the fix is itself replaced along with the rest, the old revision goes too.
+    last_swept = imports.mask(kept, 0).groupby([subjects["case"], subjects["system"]], observed=True).transform("max")
+    return subjects[(imports == 0) | (kept & (imports > last_swept))]
 
 
 @lru_cache(maxsize=2)
 def _load(project: Project, state: tuple[Any, ...], graders: frozenset[int]) -> Population:
     published = project.published_batch
-    rows = Subject.objects.filter(both_current(project), retired=False, batch__lte=published).annotate(
+    rows = Subject.objects.filter(candidate__project=project, retired=False, batch__lte=published).annotate(
+        replaced=Greatest("candidate__replaced_in", Coalesce("rival__replaced_in", 0, output_field=BigIntegerField())),
         day=Substr(Cast("candidate__time", CharField()), 1, 10),
         other=Coalesce("rival", Value(0), output_field=Subject._meta.pk),
     )
@@ -72,7 +100,9 @@ def _load(project: Project, state: tuple[Any, ...], graders: frozenset[int]) -> 
         rival_system=("rival__system", "category"),
         risk=("candidate__risk", "category"),
         day=("day", "category"),
+        replaced_in=("replaced", "int64"),
     )
+    subjects.loc[subjects["replaced_in"] > published, "replaced_in"] = 0
     subjects["item"] = subjects["subject"].where(subjects["rival"] > 0, subjects["candidate"])
     grades = read_frame(
         Grade.objects.filter(grader__in=graders, batch__lte=published).order_by("id"),

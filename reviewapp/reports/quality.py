@@ -9,6 +9,7 @@ from reviewapp.core import stats
 from reviewapp.core.scale import TIE, A, B, Scale
 from reviewapp.core.stats.figure import NO_PASS_LINE, Figure, undefined
 from reviewapp.core.stats.rates import rate
+from reviewapp.reports.population import current
 from reviewapp.reports.samples import Sample
 
 MAX_SYSTEMS = 8
@@ -48,12 +49,14 @@ def pass_rates(
     report = corrected(sample, outcomes, scale)
     if not scale.passing:
         return {"pass_rate": report["pass_rate"]}
-    report["grader_pass_rate"] = grader_pass_rate(subjects, outcomes, scale)
-    report["trend"] = _trend(subjects, outcomes, scale)
+    report["grader_pass_rate"] = grader_pass_rate(current(subjects), outcomes, scale)
+    if sample.not_covered:
+        report["grader_pass_rate_where_covered"] = grader_pass_rate(sample.covered(subjects), outcomes, scale)
+    report["trend"] = _trend(current(subjects), outcomes, scale)
     if len(systems := main_systems(subjects)) > 1:
         report["systems"] = {
             name: {
-                "grader_pass_rate": grader_pass_rate(subjects.loc[index], outcomes, scale),
+                "grader_pass_rate": grader_pass_rate(current(subjects.loc[index]), outcomes, scale),
                 "pass_rate": corrected(sample.within(index), outcomes, scale)["pass_rate"],
             }
             for name, index in systems.items()
@@ -74,6 +77,9 @@ def _comparison(
     subjects: pd.DataFrame, sample: Sample, outcomes: pd.Series, scale: Scale, first: str, second: str
 ) -> dict[str, Any]:
     """On the cases that both have answered, so that neither gains from easier questions."""
+    # Graders and people are compared on the same traffic, unless the sample lacks one of the systems.
+    covered = sample.covered(subjects)
+    subjects = covered if {first, second} <= set(covered["system"].unique()) else current(subjects)
     cases = np.intersect1d(*(subjects["case"][subjects["system"] == name] for name in (first, second)))
     shared = subjects[subjects["case"].isin(cases) & subjects["system"].isin([first, second])]
     by_grader = shared.assign(outcome=outcomes.reindex(shared.index).astype("str"))
@@ -148,7 +154,7 @@ def win_rates(subjects: pd.DataFrame, sample: Sample, outcomes: pd.Series) -> li
     found = []
     for first, second in sorted(sizes.index, key=lambda names: (-sizes[names], names))[:MAX_SYSTEMS]:
         pairs = subjects[(meetings["first"] == first) & (meetings["second"] == second)]
-        part = sample.within(pairs.index)
+        part, pairs = sample.within(pairs.index), current(pairs)
         rows = part.rows[part.rows["reference"].notna()]
         found.append(
             {

@@ -21,7 +21,7 @@ from reviewapp.reports.decisions import decision_counts
 from reviewapp.reports.graders import Version, grader_report, versions
 from reviewapp.reports.misses import high_risk_errors
 from reviewapp.reports.overall import overall_report
-from reviewapp.reports.population import Population, load_population
+from reviewapp.reports.population import Population, current, load_population
 from reviewapp.reports.reviewers import read_labels, read_rulings, reviewers_report
 from reviewapp.reports.samples import Sample, choose_sample
 from reviewapp.reviews.models import Label
@@ -160,5 +160,6 @@ def _claim_report(evidence: Evidence) -> dict[str, Any]:
         everywhere = request.everything.of_claim(claim)
         if (measured := choose_sample(claim, everywhere)).describes_traffic:
             all_outcomes = request.everything.grades_on(everywhere, graded.decider)["outcome"]
-            report["projection"] = quality.projection(measured, all_outcomes, outcomes, claim.scale)
+            today = outcomes.reindex(current(subjects).index)
+            report["projection"] = quality.projection(measured, all_outcomes, today, claim.scale)
     return report

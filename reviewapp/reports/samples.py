@@ -1,5 +1,6 @@
 """Choosing the labelled items that a claim's figures rest on, and the traffic that they stand for."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -11,13 +12,14 @@ from reviewapp.cases.models import Subject
 from reviewapp.core.sampling import BLOCK_SIZE
 from reviewapp.core.stats.strata import Sizes, Traffic
 from reviewapp.core.text import counted, listed
-from reviewapp.projects.models import ClaimVersion
+from reviewapp.projects.models import ClaimVersion, Project
+from reviewapp.reports.population import current
 from reviewapp.reviews import strata
 from reviewapp.reviews.models import Item, Label, Queue, Reference, Seat
 from reviewapp.reviews.queues import drawn_queues
 from reviewapp.storage.frames import read_frame
 
-# With fewer labels than this, a draw does not displace an older one by covering more traffic.
+# With fewer labels than this, a draw does not displace an older one by covering more traffic, nor join one early.
 ENOUGH_TO_PREFER = 30
 
 
@@ -43,6 +45,16 @@ class Sample:
     @property
     def labelled(self) -> int:
         return int(self.rows["source"].notna().sum())
+
+    @property
+    def coverage(self) -> float | None:
+        """The share of the traffic in scope that it stands for."""
+        if self.frame is None:
+            return 1.0 if self.describes_traffic else None
+        return len(self.frame) / (len(self.frame) + self.not_covered)
+
+    def covered(self, subjects: pd.DataFrame) -> pd.DataFrame:
+        return current(subjects) if self.frame is None else subjects[subjects.index.isin(self.frame.index)]
 
     def within(self, subjects: pd.Index) -> "Sample":
         frame = None if self.frame is None else self.frame[self.frame.index.isin(subjects)]
@@ -75,6 +87,7 @@ class Sample:
             "references": {source: int(sources.get(source, 0)) for source in Reference.Source.values},
             "unlabelled": len(self.rows) - self.labelled,
             "not_covered": self.not_covered,
+            "coverage": self.coverage,
             "draws": [queue.name for queue in self.queues],
             "strata": [{"name": name, "size": size, "labelled": int((labelled == name).sum())} for name, size in sizes],
         }
@@ -86,19 +99,24 @@ def read_references(claim: ClaimVersion, subjects: QuerySet[Subject] | None = No
     return read_frame(rows if subjects is None else rows.filter(subject__in=subjects), **columns).set_index("subject")
 
 
-def choose_sample(claim: ClaimVersion, subjects: pd.DataFrame) -> Sample:
+def choose_sample(claim: ClaimVersion, subjects: pd.DataFrame, also_asking: Collection[ClaimVersion] = ()) -> Sample:
     """Every subject if all are labelled, else random draws, else whatever is labelled, marked as such.
 
     Other queues choose their items by verdict or by slice, so their labels count only where a draw has the item too.
     """
-    references = read_references(claim)
-    labelled = subjects.join(references, how="inner").assign(stratum="")
+    references, today = read_references(claim), current(subjects)
+    labelled = today.join(references, how="inner").assign(stratum="")
     noun = "pair" if claim.pairwise else "element" if claim.each else "candidate"
-    if len(subjects) and len(labelled) == len(subjects):
-        return Sample("all", labelled, f"all {counted(len(subjects), noun)}")
-    draws = [_drawn(queue, claim, subjects, references) for queue in _calibrations(claim)] if len(labelled) else []
+    if len(today) and len(labelled) == len(today):
+        return Sample("all", labelled, f"all {counted(len(today), noun)}")
+    queues = _calibrations(claim.project, [claim, *also_asking]) if len(references) else []
+    draws = [_drawn(queue, claim, subjects, references) for queue in queues]
     if chosen := _disjoint([draw for draw in draws if draw.labelled]):
-        return _added_up(chosen, len(labelled), len(subjects), noun)
+        return _added_up(chosen, labelled.index, today.index, noun)
+    # An audit tells nothing until it is over.
+    running = claim.queues.filter(Exists(Seat.objects.filter(queue=OuterRef("pk"), state__in=Seat.UNFILLED)))
+    audited = Item.objects.filter(queue__in=running.filter(purpose=Queue.Purpose.AUDIT, state__in=Queue.LIVE))
+    labelled = labelled[~labelled["candidate"].isin(list(audited.values_list("candidate", flat=True)))]
     hand_picked = Reference.objects.filter(only_hand_picked(claim), claim=claim).values_list("subject", flat=True)
     picked = labelled.index.isin(list(hand_picked))
     description = f"these {counted(int((~picked).sum()), 'labelled item')}, which are not known to be a random sample"
@@ -117,9 +135,9 @@ def only_hand_picked(claim: ClaimVersion) -> Q:
     return Q(Exists(items.filter(queue__purpose=Queue.Purpose.PICKED)), ~Exists(drawn), ~Exists(imported))
 
 
-def _calibrations(claim: ClaimVersion) -> list[Queue]:
-    queues = drawn_queues(claim.project).filter(purpose=Queue.Purpose.CALIBRATION).prefetch_related("claims")
-    return [queue for queue in queues if claim in queue.asked or claim.id in queue.earlier_claims]
+def _calibrations(project: Project, claims: list[ClaimVersion]) -> list[Queue]:
+    queues = drawn_queues(project).filter(purpose=Queue.Purpose.CALIBRATION).prefetch_related("claims")
+    return [queue for queue in queues if all(c in queue.asked or c.id in queue.earlier_claims for c in claims)]
 
 
 def _drawn(queue: Queue, claim: ClaimVersion, subjects: pd.DataFrame, references: pd.DataFrame) -> Sample:
@@ -171,24 +189,28 @@ def _disjoint(draws: list[Sample]) -> list[Sample]:
     chosen: list[Sample] = []
     for draw in sorted(draws, key=merit, reverse=True):
         apart = all(draw.frame is not None and not other.within(draw.frame.index).sizes for other in chosen)
-        if not chosen or (apart and _is_complete(draw)):
+        ready = _is_complete(draw) and (draw.labelled >= ENOUGH_TO_PREFER or not draw.unfinished)
+        if not chosen or (apart and ready):
             chosen.append(draw)
     return sorted(chosen, key=lambda draw: draw.queues[0].id)
 
 
-def _added_up(draws: list[Sample], labelled: int, total: int, noun: str) -> Sample:
+def _added_up(draws: list[Sample], labelled: pd.Index, today: pd.Index, noun: str) -> Sample:
     queues = [draw.queues[0] for draw in draws]
     prefixes = [f"{queue.name}: " if len(draws) > 1 else "" for queue in queues]
     named = list(zip(prefixes, draws, strict=True))
     rows = pd.concat(draw.rows.assign(stratum=prefix + draw.rows["stratum"]) for prefix, draw in named)
     frames = [draw.frame.cat.rename_categories(prefix.__add__) for prefix, draw in named if draw.frame is not None]
     frame = pd.concat(frames).astype("category")
-    sample = Sample("random", rows, "", frame, queues, any(draw.unfinished for draw in draws), total - len(frame))
+    covered = int(today.isin(frame.index).sum())
+    sample = Sample("random", rows, "", frame, queues, any(draw.unfinished for draw in draws), len(today) - covered)
     names = listed(f"“{queue.name}”" for queue in queues)
     how = "declared random" if all(queue.declared for queue in queues) else "random"
     description = f"{counted(sample.labelled, 'item')} from the {how} sample{'s' * (len(queues) > 1)} {names}"
-    if others := labelled - sample.labelled:
+    if others := len(labelled.difference(rows.index)):
         description += f" (leaving out {counted(others, 'other labelled item')})"
+    if replaced := len(frame) - covered:
+        description += f", as drawn, before {counted(replaced, noun)} in it changed"
     if sample.not_covered:
-        description += f", which does not cover {sample.not_covered:,} of the {counted(total, noun)}"
+        description += f", which does not cover {sample.not_covered:,} of the {counted(len(today), noun)}"
     return replace(sample, description=description)

@@ -92,6 +92,8 @@ def set_state(queue: Queue, state: str, actor: Member | None = None) -> None:
         raise Conflict("a standing queue follows the project's rules, so it can only be paused and resumed")
     if queue.declared:
         raise Conflict("this sample was labelled elsewhere, and has no seats")
+    if queue.purpose == Queue.Purpose.AUDIT and queue.state == Queue.State.CLOSED != state:
+        raise Conflict("an audit that has been ended stays so, or it could be run until it passed; draw a new round")
     Queue.objects.filter(pk=queue.pk).update(state=state)
     queue.state = state
     history.record(queue.project_id, actor, "queue.state_set", queue=queue.id, state=state)

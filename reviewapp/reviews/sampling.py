@@ -50,6 +50,10 @@ def blueprint(project: Project, plan: Plan) -> Blueprint:
     plan.check()
     claims, scope = draws.claims_to_ask(project, plan.claims), Scope.read(project, plan.scope)
     frame = _frame(scope, plan, claims)
+    if plan.purpose == Purpose.AUDIT:
+        needed = [claim for claim in draws.claims_to_ask(project, []) if claim.passing and not claim.pairwise]
+        if missing := [claim.key for claim in needed if claim not in claims]:
+            raise BadInput(f"an audit is about whole outputs, so it must also ask {listed(missing)}")
     verdicts = _divide(frame, scope, plan, claims)
     parts = strata.describe_strata(frame, verdicts, strata.pilot(claims))
     size = plan.size or len(frame)
@@ -139,7 +143,9 @@ def _audit_allocation(plan: Plan, parts: dict[str, plans.Stratum]) -> dict[str, 
 
 def draw_queue(project: Project, plan: Plan, terms: Terms | None = None, actor: Member | None = None) -> Queue:
     planned = blueprint(project, plan)
-    queue = draws.start_queue(project, plan, planned.claims, terms or Terms(owner=actor), graders=_graders(project))
+    queue = draws.start_queue(
+        project, plan, planned.claims, terms or Terms(owner=actor), graders=deciding_graders(project)
+    )
     ids = {
         name: _save_stratum(queue, str(name), rows["item"], planned.strata[str(name)].verdict)
         for name, rows in planned.frame.groupby("stratum")
@@ -148,7 +154,7 @@ def draw_queue(project: Project, plan: Plan, terms: Terms | None = None, actor: 
     return draws.fill_queue(queue, _places(queue, drawn, ids), actor)
 
 
-def _graders(project: Project) -> list[list[int]]:
+def deciding_graders(project: Project) -> list[list[int]]:
     claims = [graded for graded in graded_claims(project) if graded.claim.passing]
     models = latest_resolutions(own_judges(claims))
     return [

@@ -63,7 +63,7 @@ def download(request: HttpRequest, project: str) -> HttpResponse:
 
 @require_GET
 def item_list(request: HttpRequest, project: str, claim: str) -> HttpResponse:
-    """Only a lead is shown the items' text, and that counts as seeing their verdicts."""
+    """Only a lead is shown the items' text. For anyone who labels, the list counts as seeing their verdicts."""
     member = access_project(request.user, project, Action.READ_REPORT)
     wanted, number = _request(request, member), page_number(request)
     evidence = next((Evidence(wanted, graded) for graded in wanted.claims if graded.claim.key == claim), None)
@@ -76,8 +76,9 @@ def item_list(request: HttpRequest, project: str, claim: str) -> HttpResponse:
     part = visible.iloc[number * PAGE_SIZE : (number + 1) * PAGE_SIZE]
     candidates, labels = part["candidate"].tolist(), evidence.labels[evidence.labels["item"].isin(part.index)]
     who, material = misses.identities(candidates), {}
-    if may(member, Action.EXPLORE):
+    if may(member, Action.LABEL):
         reveals.reveal(member, {*candidates, *filter(None, part["rival"].tolist())}, Reveal.Saw.VERDICTS)
+    if may(member, Action.EXPLORE):
         material = desk.shown_items(member.project, [(candidate, None) for candidate in candidates])
     rows = [
         {name: value if isinstance(value, str) else None for name, value in row.items()}

@@ -178,7 +178,7 @@ class DrawForm(_SampleForm):
 
 class AuditForm(_SampleForm):
     MAIN = ("limit", "size", "name", "every")
-    GROUPS = {"Which traffic": Scope.LIMITS, "Overlap and claims": ("overlap", "claims")}
+    GROUPS = {"Which traffic": Scope.LIMITS, "Overlap": ("overlap",)}
     FIRST_NAME = "round"
 
     limit = forms.FloatField(

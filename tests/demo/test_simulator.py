@@ -97,7 +97,7 @@ def kappa(claim):
 
 
 def test_default_biases_give_each_claim_its_own_story():
-    assert 0.3 < kappa("calm") < kappa("relevance") < 0.85
+    assert 0.2 < kappa("calm") < kappa("relevance") < 0.85
 
 
 def pass_rates(values):

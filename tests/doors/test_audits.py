@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from reviewapp.jobs.tasks import draw_audit
-from reviewapp.reviews.models import Decision, Queue, Schedule
+from reviewapp.reviews.models import Decision, Queue, Reveal, Schedule
 from tests.doors.test_sampling import drawn, label_by_import
 from tests.support.commands import judged_traffic, truthfully
 
@@ -51,9 +51,38 @@ def test_nothing_is_told_early_and_stopping_early_counts_against_it(calm):
         calm.auditor.submit(seat := calm.auditor.next(), truthfully(seat["item"]["output"]))
     [early] = rounds(calm)
     assert [early[name] for name in ("verdict", "upper", "escapes", "clean", "reviews_done")] == [None] * 4 + [20]
+    assert calm.report()["claims"]["calm"]["graders"]["j"]["accuracy"]["n"] == 0
     assert "Undecided against the limit of 20%" in calm.auditor.send("audits/rounds/q/")
     assert (rounds(calm)[0]["unfinished"] >= 10, calm.auditor.next()) == (True, None)
     assert "Undecided" in calm.viewer.text("/p/shop/")
+
+
+def test_ending_a_round_before_its_second_labels_does_not_meet_the_limit_and_is_for_good(calm):
+    calm.load(judged_traffic({("PASS", "PASS"): 40}))
+    calm.queue("--limit", 0.2, "--size", 15, "--overlap", 2, purpose="audit")
+    calm.r1.label_all(truthfully)
+    calm.run("queue", "set", "shop", "q", "--state", "closed")
+    assert [rounds(calm)[0][name] for name in ("verdict", "unfinished")] == ["undecided", 15]
+    assert "It was ended early" in calm.viewer.text("/p/shop/audits/")
+    assert "stays so" in calm.refused("queue", "set", "shop", "q", "--state", "open")
+
+
+def test_result_that_has_been_told_can_worsen_but_not_improve(calm):
+    calm.load(rows := judged_traffic({("PASS", "PASS"): 6, ("PASS", "FAIL"): 4}))
+    audit(calm, "--limit", 0.2)
+    calm.auditor.label_all(truthfully)
+    assert "did not meet its limit of 20%" in calm.viewer.text("/p/shop/")
+    calm.auditor.text("/p/shop/claims/calm/items/?error=any")
+    assert Reveal.objects.filter(member__name="auditor").count() == 4
+    calm.load([row | {"final": {"calm": "FAIL" if row["id"] == 0 else "PASS"}} for row in rows])
+    assert [rounds(calm)[0][name] for name in ("verdict", "escapes", "cleared_since")] == ["not met", 5, 4]
+    assert "4 of them got a pass after it was told" in calm.viewer.text("/p/shop/audits/")
+
+
+def test_audit_must_ask_every_deciding_claim(shop):
+    shop.apply([{"key": "calm"}, {"key": "right"}])
+    shop.load([{"output": 1, "grade": {"calm": {"j": "PASS"}, "right": {"j": "PASS"}}}])
+    assert "must also ask right" in shop.refused("queue", "add", "shop", "q", "--purpose", "audit", "--claim", "calm")
 
 
 def test_dispute_holds_the_verdict_and_insufficient_evidence_is_not_clean(calm):
@@ -95,6 +124,7 @@ def test_schedule_draws_each_period_from_new_traffic_and_raises_the_drift_alarm(
     assert "drift alarm" in calm.viewer.text("/p/shop/")
 
     calm.apply([{"key": "calm", "question": "Reworded?"}])
+    assert calm.report()["audits"]["drift"] == []
     calm.load(rows := judged_traffic({("PASS", "PASS"): 45}, 200))
     label_by_import(calm, rows, third := next_period())
     [drift] = calm.report()["audits"]["drift"]

@@ -189,3 +189,48 @@ def test_form_and_command_preview_the_strata_and_precision_without_drawing(calm)
     assert "No candidate has the system" in preview(system="nobody")
     assert "It would draw 20 of 100" in calm.queue("--size", 20, "--dry-run").out
     assert not Queue.objects.filter(name="q").exists()
+
+
+def test_fixing_the_outputs_that_a_sample_found_does_not_flatter_the_rest(calm):
+    calm.load(rows := judged_traffic({("PASS", "PASS"): 240, ("PASS", "FAIL"): 80, ("FAIL", "FAIL"): 80}))
+    calm.queue("--size", 100, "--overlap", 1, "--seed", 1)
+    label_by_import(calm, rows)
+    before = claim(calm)
+    sampled = set(Item.objects.values_list("candidate__case__source_id", flat=True))
+    fixes = [row | {"output": "PASS now"} for row in rows[240:320] if row["id"] in sampled]
+    calm.load(fixes)
+    after = claim(calm)
+    assert (after["pass_rate"], after["graders"]["j"]["false_accept"]) == (
+        before["pass_rate"],
+        before["graders"]["j"]["false_accept"],
+    )
+    assert (after["grader_pass_rate"]["n"], after["sample"]["not_covered"]) == (400, len(fixes))
+    assert f"before {len(fixes)} candidates in it changed" in after["sample"]["description"]
+    assert calm.lead.text("/p/shop/claims/calm/items/?error=any").count("false accept<") == len(fixes)
+    calm.load([row | {"output": "PASS, all new"} for row in rows])
+    assert claim(calm)["pass_rate"]["value"] is None
+
+
+def test_sample_of_part_of_the_traffic_is_not_called_the_traffic(calm):
+    calm.load(july := judged_traffic({("PASS", "PASS"): 50}))
+    calm.queue("--size", 20, "--overlap", 1)
+    label_by_import(calm, july)
+    calm.load(judged_traffic({("FAIL", "FAIL"): 150}, 100))
+    page = calm.viewer.text("/p/shop/")
+    for words in ("100% of the part sampled", "covers only 25%", "The graders pass 100%", "Sample the rest"):
+        assert words in page
+    calm.queue("--size", 50, "--overlap", 1, "--uncovered", name="rest")
+    calm.r1.submit(calm.r1.next("rest"), {"calm": "FAIL"})
+    assert claim(calm)["sample"]["draws"] == ["q"]
+
+
+def test_whole_rubric_rests_on_a_draw_that_asks_every_claim(shop):
+    shop.apply([{"key": "calm"}, {"key": "right"}])
+    shop.load([{"output": n, "grade": {"calm": {"j": "PASS"}, "right": {"j": "PASS"}}} for n in range(60)])
+    shop.queue("--size", 12, "--overlap", 1, "--claim", "calm", name="one")
+    shop.r1.label_all({"calm": "PASS"}, "one")
+    assert shop.report()["overall"]["pass_rate"]["value"] is None
+    shop.queue("--size", 8, "--overlap", 1)
+    shop.r2.label_all({"calm": "PASS", "right": "PASS"})
+    overall = shop.report()["overall"]
+    assert (overall["sample"]["draws"], overall["pass_rate"]["n"]) == (["q"], 8)

@@ -194,8 +194,6 @@ def test_skip_flag_guide_going_back_and_the_verdict(page):
     expect(page.get_by_text("Flagged.")).to_have_count(0)
     page.keyboard.type("b")
     expect(page.get_by_text("Leave as it is")).to_be_visible()
-    page.keyboard.type("xs")
-    page.keyboard.press("Escape")
     submit_with(page, "s", enter=False)
     page.keyboard.type("b")
     expect(page.get_by_role("radio", name="Pass").first).to_be_checked()

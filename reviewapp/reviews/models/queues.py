@@ -82,6 +82,7 @@ class Queue(models.Model):
     declared = models.BooleanField(default=False, help_text="Drawn elsewhere, and said to be random on import.")
     earlier_claims = JSONText(default=list, help_text="Claim versions that it asked before a re-queue.")
     escape_limit = models.FloatField(null=True, help_text="For an audit: the share of bad outputs that it tests for.")
+    told = JSONText(default=dict, help_text="For an audit: each candidate that its result has shown as not clean.")
     schedule = models.ForeignKey(Schedule, models.PROTECT, null=True, related_name="rounds")
     grants = models.CharField(max_length=64, default="", help_text="For a test: the qualification that it earns.")
     pass_mark = models.FloatField(default=0)
