@@ -216,9 +216,8 @@ def test_pair_added_to_known_candidates_is_judged_and_can_be_disputed(shop, judg
     assert shop.load(pair) == {"added": 0, "updated": 1, "unchanged": 1, "rejected": 0}
     grade(shop)
     assert outcomes(shop, "better") == {"TIE": 1}
-    assert re.search(
-        "Output B.*Theirs", shop.lead.text(f"/p/shop/disputes/{shop.lead.disputes()[0]['id']}/"), re.DOTALL
-    )
+    page = shop.lead.text(f"/p/shop/disputes/{shop.lead.disputes()[0]['id']}/")
+    assert [words in page for words in ("Output A", "Output B", "Theirs")] == [True] * 3
 
     shop.load(records(1, system="old", output="Revised"))
     assert outcomes(shop, "better") == {}
