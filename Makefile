@@ -21,7 +21,7 @@ demo: install
 	$(BIN)/reviewapp demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 3 --dist loadscope $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadscope $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -14,6 +14,8 @@ PAGES = {
     "Dashboard": "",
     "Queues page": "queues/",
     "Disputes page": "disputes/",
+    "People page": "people/",
+    "Rubric page": "rubric/",
     "Explorer, with every candidate in a queue": "candidates/",
 }
 

@@ -11,6 +11,8 @@ from tests.support import real_items
 from tests.support.commands import RUBRIC, judged_traffic
 from tests.support.shared import data_file
 
+pytestmark = pytest.mark.any_database
+
 
 def labelled(rows):
     return [row | {"label": {"calm": dict.fromkeys("ab", row["output"].split()[0])}} for row in rows]

@@ -15,6 +15,8 @@ from tests.support.commands import records
 from tests.support.judging import JUDGED, PASS, grade, judged, outcomes
 from tests.support.shared import CHECKOUT, data_file
 
+pytestmark = pytest.mark.any_database
+
 PAIRWISE = {"key": "better", "kind": "pairwise", "question": "Which is better?", "judge": JUDGED["judge"]}
 
 

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from reviewapp.core.blinding import blinded_item
 from tests.support.shared import CHECKOUT, data_file
 
+pytestmark = pytest.mark.any_database
+
 DESK = "/p/shop/queues/q/review/"
 EVIDENCE = [{"id": name, "text": f"About {name}."} for name in ("KB-104", "doc_9", "1")]
 

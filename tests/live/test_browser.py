@@ -1,11 +1,13 @@
 import csv
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import open_page, submit_with, walk_the_demo
 from tests.support.shared import CHECKOUT, XSTEST_TEXT_AND_JUDGE, xstest_file
 
 
+@pytest.mark.any_database
 def test_demo_serves_the_loop_from_a_folder_of_its_own(browser, installation):
     walk_the_demo(browser, installation)
     assert "projects: none yet" in installation.refused("report", "support")

@@ -7,6 +7,8 @@ import threading
 import time
 from collections import Counter, defaultdict
 
+import pytest
+
 from reviewapp.demo.simulator import Reply, SimulatedJudge, completion, sections
 from tests.support.commands import records
 from tests.support.installation import wait_until
@@ -25,6 +27,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.any_database
 def test_mixed_faults_and_a_killed_worker_leave_one_honest_grade_each(installation):
     rng, served, midway = random.Random(1), defaultdict(list), threading.Event()
     # Outputs 0 to 6 always meet one fault; the others meet any, some of the time.
@@ -93,6 +96,7 @@ def test_endpoint_limits_hold_across_processes_and_projects(installation):
     assert arrivals[-1] - arrivals[30] >= 2.5
 
 
+@pytest.mark.any_database
 def test_ctrl_c_cancels_and_the_next_run_pays_only_for_the_rest(installation):
     with SimulatedJudge(script=lambda request: time.sleep(0.1) or PASS, record=True) as judge:
         installation.endpoint(judge, "--concurrency", 4)

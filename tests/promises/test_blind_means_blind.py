@@ -121,6 +121,7 @@ def test_no_route_tells_anything_of_an_item_still_to_be_labelled(shop, who):
     assert [route for route in first if first[route] != second[route]] == []
 
 
+@pytest.mark.any_database
 def test_order_and_sides_are_uniform_and_differ_between_reviewers(shop):
     """Over many draws, so each reviewer's first item and its sides are tallied as the product serves them."""
     shop.apply([{"key": "better", "kind": "pairwise"}])
