@@ -154,6 +154,13 @@ def labels_sentence(option: dict[str, Any] | None) -> str:
     return f"{lead}{more} would narrow the pass rate of {option['claim']} {before}to about ±{points(option['after'])}."
 
 
+def coverage_sentence(report: dict[str, Any]) -> str:
+    coverage = min((claim["sample"]["coverage"] or 1 for claim in report["claims"].values()), default=1)
+    if coverage >= NEARLY_ALL:
+        return ""
+    return f"{percent(1 - coverage)} of the traffic is outside the sample. Draw from what no earlier sample covers."
+
+
 def _next_step(report: dict[str, Any]) -> Finding:
     backlog = report["backlog"]
     disputes, reviews = (sum(row[kind] for row in backlog) for kind in ("disputes", "reviews"))
@@ -174,10 +181,8 @@ def _next_step(report: dict[str, Any]) -> Finding:
         )
     if reviews:
         return Finding("warn" if urgent else "none", "Work through the queues", waiting)
-    coverage = min((claim["sample"]["coverage"] or 1 for claim in report["claims"].values()), default=1)
-    if coverage < NEARLY_ALL:
-        rest = f"{percent(1 - coverage)} of the traffic is outside every sample. Limit a new draw to that part."
-        return Finding("warn", "Sample the rest of the traffic", rest)
+    if sentence := coverage_sentence(report):
+        return Finding("warn", "Sample the rest of the traffic", sentence)
     if sentence := labels_sentence(report["next_labels"]):
         return Finding("none", "Label more, for narrower figures", sentence)
     if not report["candidates"]:

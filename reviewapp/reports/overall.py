@@ -11,7 +11,7 @@ from reviewapp.core.project_file import Policy
 from reviewapp.core.scale import FAIL, PASS, UNKNOWN, Scale
 from reviewapp.grading.graders import GradedClaim
 from reviewapp.projects.models import ClaimVersion
-from reviewapp.reports.population import Population
+from reviewapp.reports.population import Population, current
 from reviewapp.reports.quality import pass_rates
 from reviewapp.reports.samples import Sample, choose_sample, read_references
 
@@ -95,4 +95,4 @@ def _of_candidates(sample: Sample, wholes: pd.DataFrame, its_subjects: pd.DataFr
         return replace(sample, rows=rows)
     strata = sample.frame.set_axis(its_subjects["candidate"].reindex(sample.frame.index))
     frame = strata[~strata.index.duplicated()].reindex(wholes["candidate"]).set_axis(wholes.index).dropna()
-    return replace(sample, rows=rows, frame=frame)
+    return replace(sample, rows=rows, frame=frame, not_covered=len(current(wholes).index.difference(frame.index)))

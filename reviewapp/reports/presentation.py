@@ -32,6 +32,7 @@ def present(request: Request, report: dict[str, Any]) -> dict[str, Any]:
             row | {name: _moment(row[name]) for name in ("reviews_since", "disputes_since")}
             for row in report["backlog"]
         ],
+        "coverage_advice": answers.coverage_sentence(report),
         "labels_advice": answers.labels_sentence(report["next_labels"]),
         **present_audits(report["audits"]),
     }

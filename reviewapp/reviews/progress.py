@@ -97,6 +97,8 @@ def outlook(queue: Queue, member: Member) -> Outlook:
     blocked = [(item, until) for item, until, _, others_free in rows if until and not others_free]
     blocked = [(item, until) for item, until in blocked if item not in takeable]
     set_aside = queue.leases.filter(member=member, skip=Lease.Skip.ASIDE).values("item")
-    aside = open_to(member, queue).filter(unheld(), item__in=set_aside).values("item").distinct().count()
+    # Starting from the seats would read every free one.
+    takeable_seat = open_to(member, queue).filter(unheld(), item=OuterRef("item"))
+    aside = set_aside.filter(Exists(takeable_seat)).distinct().count()
     next_free_at = min((until for _, until in blocked), default=None)
     return Outlook(len(takeable), aside, len({item for item, _ in blocked}), next_free_at)
