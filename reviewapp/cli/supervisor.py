@@ -75,6 +75,8 @@ def supervise(listener: socket.socket, web_workers: int, on_ready: Callable[[], 
                 tell(f"The {name} stopped; starting it again.")
                 running[name], started[name] = start(name), time.monotonic()
     finally:
+        # It has no work to finish, and prints a traceback if a second signal follows the terminal's Ctrl-C.
+        running["scheduler"].kill()
         _stop(list(running.values()))
 
 
